@@ -1,0 +1,113 @@
+"""How every command starts, fails and exits."""
+
+import os
+import signal
+import stat
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NoReturn
+
+import click
+import orjson
+
+from .. import __version__
+from ..errors import DataError, OptionError
+
+_SETTINGS = {"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 100}
+# Libraries' banners and bars would make cron send mail.
+_QUIET_LIBRARIES = {
+    "TRANSFORMERS_VERBOSITY": "error",
+    "HF_HUB_VERBOSITY": "error",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+}
+
+
+class _Terminated(BaseException):
+    """SIGTERM or SIGHUP, raised so that unfinished files are removed on the way out."""
+
+
+def _terminate(number: int, _frame: object) -> NoReturn:
+    raise _Terminated(number)
+
+
+class Command(click.Command):
+    def main(self, *args: Any, **kwargs: Any) -> NoReturn:  # type: ignore[override]
+        for name, value in _QUIET_LIBRARIES.items():
+            os.environ.setdefault(name, value)
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) == signal.SIG_DFL:  # nohup has its own wishes.
+                signal.signal(number, _terminate)
+        try:
+            super().main(*args, **kwargs, standalone_mode=False)
+        except click.exceptions.NoArgsIsHelpError as error:
+            error.show()
+            sys.exit(2)
+        except click.UsageError as error:
+            self._fail(error.format_message(), 2)
+        except _ExitError as error:
+            self._fail(*error.args)
+        sys.exit(0)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.UsageError, click.exceptions.Exit, _ExitError):
+            raise
+        except (Exception, KeyboardInterrupt, _Terminated) as error:
+            if os.environ.get("AD_TRACEBACK"):
+                raise
+            raise _ExitError(*_explain(error)) from error
+
+    def _fail(self, cause: str, status: int) -> NoReturn:
+        message = f"{self.name}: {' '.join(cause.split())}".encode(errors="replace").decode()
+        with suppress(OSError):
+            if status not in (130, 141):
+                click.echo(message, err=True)
+        # cron's shell has no pipefail: this line makes the next command fail too.
+        with suppress(OSError):
+            mode = os.fstat(1).st_mode
+            to_file = any(word.startswith(("-o", "--output")) for word in sys.argv[1:])
+            if (stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)) and not to_file:
+                os.write(1, orjson.dumps({"ad-error": message}) + b"\n")
+        sys.exit(status)
+
+
+class Group(Command, click.Group):
+    """A command with subcommands."""
+
+    command_class = Command
+
+
+class _ExitError(Exception):
+    """Carries a cause and an exit status past click's own handlers."""
+
+
+def _explain(error: BaseException) -> tuple[str, int]:
+    if isinstance(error, DataError | OptionError):
+        return str(error), 1 if isinstance(error, DataError) else 2
+    if isinstance(error, KeyboardInterrupt):
+        return "interrupted", 130
+    if isinstance(error, _Terminated):
+        return f"stopped by {signal.Signals(error.args[0]).name}", 128 + error.args[0]
+    if isinstance(error, BrokenPipeError):
+        return "closed pipe", 141
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror, 1
+    if isinstance(error, MemoryError):
+        return "out of memory", 1
+    return f"{type(error).__name__}: {error} (AD_TRACEBACK=1 shows where)", 1
+
+
+def command(
+    name: str, *, example: str, cls: type[Command] = Command
+) -> Callable[[Callable[..., Any]], Any]:
+    """Make a function a command whose help ends with `example`."""
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        lines = "".join(f"\n  {line}" for line in example.splitlines())
+        versioned = click.version_option(__version__, message="%(prog)s %(version)s")(function)
+        epilog = f"\b\nExample:{lines}"
+        return click.command(name, cls=cls, epilog=epilog, context_settings=_SETTINGS)(versioned)
+
+    return decorate
