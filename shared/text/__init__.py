@@ -1,0 +1,1 @@
+"""Cleaning and normalising, on many texts at a time."""
