@@ -1,0 +1,1 @@
+"""Running text encoders, and the dumps of their layers."""
