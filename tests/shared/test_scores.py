@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+from sklearn.metrics import accuracy_score, f1_score
+
+from arabic_dialects.shared import scores
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_scores_equal_those_of_scikit_learn(seed):
+    gold, predicted = np.random.default_rng(seed).integers(0, [[5], [7]], (2, 40))
+    counts = scores.Tally(gold, predicted, 9).counts()
+    assert scores.macro_f1(counts) == pytest.approx(f1_score(gold, predicted, average="macro"))
+    assert scores.accuracy(counts) == pytest.approx(accuracy_score(gold, predicted))
+
+
+def test_the_interval_has_the_binomial_width_and_grows_when_pairs_share_a_unit():
+    gold, predicted = np.zeros(1600, int), np.arange(1600) // 800
+
+    def width(units):
+        resampled = scores.Tally(gold, predicted, 2, units).resampled(0)
+        low, high = scores.interval(scores.accuracy(resampled))
+        return high - low
+
+    assert width(None) == pytest.approx(2 * 1.96 * 0.5 / 40, rel=0.1)
+    assert width(np.arange(1600) // 16) == pytest.approx(2 * 1.96 * 0.5 / 10, rel=0.1)
+
+
+def test_a_span_counts_only_when_whole():
+    gold = [["B-PER", "I-PER", "O", "I-LOC"], ["S-LOC", "B-LOC", "E-LOC"]]
+    predicted = [["B-PER", "O", "O", "B-LOC"], ["B-LOC", "B-LOC", "I-LOC"]]
+    tally, types = scores.span_tally(gold, predicted)
+    assert types == ["PER", "LOC"]
+    assert tally.counts().tolist() == [[0, 3], [1, 3], [1, 3]]
