@@ -1,0 +1,1 @@
+"""Figures. Each is drawn inside `style.figure`, which also saves it."""

@@ -1,0 +1,1 @@
+"""Which records to keep, and which part each belongs to."""
