@@ -1,0 +1,1 @@
+"""The one path by which every network is trained: claim a workspace, train, publish."""

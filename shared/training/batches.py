@@ -1,0 +1,89 @@
+"""Batches that depend on the seed and the step alone, so that a run can resume at any step."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count, islice
+from typing import Any
+
+import numpy as np
+from torch.utils.data import DataLoader, Dataset
+from transformers import set_seed
+
+from ..errors import DataError
+from .settings import Settings, process_count, process_rank
+
+Collate = Callable[[list[Any]], Any]
+"""From examples to a model's keyword arguments. It may draw on the global random generators."""
+Stream = Callable[[int], Iterable[Any]]
+"""From an epoch's number to its examples, in the same order each time it is asked."""
+
+# Sorting this many batches together leaves little padding, and batches that differ by epoch.
+_SORTED_TOGETHER = 50
+
+
+@dataclass(frozen=True)
+class Data:
+    examples: Sequence[Any] | Stream
+    """A sequence is shuffled each epoch, and indexed only when a batch is made."""
+    collate: Collate
+    lengths: Sequence[float] | None = None
+    """Given these, a batch holds examples of about one length."""
+
+    def steps_per_epoch(self, settings: Settings) -> int | None:
+        if callable(self.examples):
+            return None
+        per_step = settings.batch_size * settings.accumulate * process_count()
+        return -(-len(self.examples) // per_step)
+
+    def loader(self, settings: Settings, first_step: int) -> DataLoader[Any]:
+        """This process's batches from `first_step` on, without end."""
+        numbered = enumerate(self._plan(settings))
+        first = first_step * settings.accumulate * process_count() + process_rank()
+        own = islice(numbered, first, None, process_count())
+        maker = _Maker(self, settings.seed)
+        return DataLoader(
+            maker, batch_size=None, sampler=own, collate_fn=dict, num_workers=settings.workers
+        )
+
+    def _plan(self, settings: Settings) -> Iterator[list[Any]]:
+        """Each batch's positions in the sequence, or its examples from the stream."""
+        size = settings.batch_size
+        for epoch in count():
+            if callable(self.examples):
+                batches = _chunks(self.examples(epoch), size)
+            else:
+                random = np.random.default_rng([settings.seed, epoch])
+                batches = self._shuffled(random.permutation(len(self.examples)), size, random)
+            if (first := next(batches, None)) is None:
+                raise DataError("nothing to train on")
+            yield first
+            yield from batches
+
+    def _shuffled(self, order: Any, size: int, random: np.random.Generator) -> Iterator[list[int]]:
+        if self.lengths is not None:
+            pools = np.arange(len(order)) // (size * _SORTED_TOGETHER)
+            order = order[np.lexsort((np.asarray(self.lengths)[order], pools))]
+        for start in random.permutation(np.arange(0, len(order), size)):
+            yield order[start : start + size].tolist()
+
+
+@dataclass(frozen=True)
+class _Maker(Dataset[Any]):
+    data: Data
+    seed: int
+
+    def __getitem__(self, planned: tuple[int, list[Any]]) -> Any:
+        number, items = planned
+        reseed(self.seed, 0, number)
+        source = self.data.examples
+        return self.data.collate(items if callable(source) else [source[i] for i in items])
+
+
+def reseed(*parts: int) -> None:
+    """Set Python's, numpy's and torch's generators from these numbers."""
+    set_seed(int(np.random.SeedSequence(parts).generate_state(1)[0]))
+
+
+def _chunks(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
+    rest = iter(items)
+    return iter(lambda: list(islice(rest, size)), [])

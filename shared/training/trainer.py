@@ -1,0 +1,195 @@
+"""Run transformers' Trainer on the caller's model, data and metric."""
+
+import math
+import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
+
+from ..encoders.hardware import choose_device, cpu_has_bf16
+from ..errors import DataError, OptionError
+from .batches import Data
+from .checkpoints import WEIGHTS, Keeper, Metric, Outcome, changing_weights
+from .settings import Settings, process_count
+from .workspace import Workspace
+
+Progress = Callable[[str, float | None], AbstractContextManager[Callable[[float], object]]]
+"""From a unit and a total to a bar, as `Job.progress` is."""
+Optimise = Callable[[Any, int], tuple[Any, Any]]
+"""From the model and the number of steps to an optimiser and a schedule; None for the usual."""
+
+
+def no_progress(_unit: str, _total: float | None) -> AbstractContextManager[Any]:
+    return nullcontext(lambda _: None)
+
+
+def train(
+    workspace: Workspace,
+    model: nn.Module,
+    data: Data,
+    settings: Settings,
+    metric: Metric | None = None,
+    *,
+    optimise: Optimise | None = None,
+    progress: Progress = no_progress,
+    stage: str = "training",
+) -> Outcome:
+    """Train `model`, or go on from where a killed run stopped, and leave it with its best weights.
+
+    `model(**batch)` gives a mapping with the batch's mean `loss`. Seed it before you build it.
+    A workspace can hold several trainings, each under its own `stage`.
+    """
+    epoch = data.steps_per_epoch(settings)
+    if epoch is None and settings.max_steps is None:
+        raise OptionError("streamed data needs --max-steps")
+    steps = settings.max_steps or math.ceil(settings.epochs * (epoch or 0))
+    if not steps:
+        raise DataError("nothing to train on")
+    folder = workspace.folder / stage
+    arguments = _arguments(folder, settings, steps)
+    model.to(arguments.device)
+    every = settings.eval_every or epoch or -(-steps // 10)
+    keeper = Keeper(folder, model, settings, metric, every)
+    if not keeper.finished:
+        optimisers = optimise(model, steps) if optimise else (None, None)
+        trainer = _Trainer(model, arguments, data, settings, keeper, optimisers)
+        with (progress if workspace.leads else no_progress)("steps", steps) as advance:
+            advance(keeper.outcome.steps)
+            trainer.add_callback(_Advance(advance))
+            trainer.train(resume_from_checkpoint=keeper.latest and str(keeper.latest))
+        trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False)
+    model.eval()
+    return keeper.finish()
+
+
+def held_out_loss(data: Data, batch_size: int) -> Metric:
+    """The mean loss over a sequence of examples."""
+    examples = data.examples
+    assert not callable(examples)
+
+    def evaluate(model: nn.Module) -> dict[str, float]:
+        total, size = 0.0, len(examples)
+        for start in range(0, size, batch_size):
+            batch = [examples[i] for i in range(start, min(start + batch_size, size))]
+            total += len(batch) * float(apply(model, data.collate(batch))["loss"])
+        return {"loss": total / size}
+
+    return Metric(evaluate)
+
+
+def apply(model: nn.Module, batch: Any) -> Any:
+    """The model's output for a collated batch, on whichever device the model is."""
+    device = next(model.parameters()).device
+    return model(**{k: v.to(device) if isinstance(v, Tensor) else v for k, v in batch.items()})
+
+
+def choose_precision(name: str, device: torch.device) -> str:
+    """Mixed precision only where it is in the hardware: emulated, it is slower than fp32."""
+    if name == "fp16" and device.type != "cuda":
+        raise OptionError("--precision fp16: training in it needs a CUDA device")
+    if name != "auto":
+        return name
+    if device.type == "cuda":
+        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    return "bf16" if device.type == "cpu" and cpu_has_bf16() else "fp32"
+
+
+class _Arguments(TrainingArguments):
+    """One device a process. Left alone, Trainer spreads one process over every GPU it sees."""
+
+    @property
+    def n_gpu(self) -> int:
+        return min(1, int(super().n_gpu))
+
+    @property
+    def device(self) -> torch.device:
+        own = super().device
+        return own if process_count() > 1 else torch.device(os.environ["ACCELERATE_TORCH_DEVICE"])
+
+
+def _arguments(folder: Path, settings: Settings, steps: int) -> TrainingArguments:
+    device = choose_device(settings.device)
+    precision = choose_precision(settings.precision, device)
+    if process_count() == 1:
+        os.environ["ACCELERATE_TORCH_DEVICE"] = str(device)
+    return _Arguments(
+        output_dir=str(folder),
+        max_steps=steps,
+        per_device_train_batch_size=settings.batch_size,
+        gradient_accumulation_steps=settings.accumulate,
+        learning_rate=settings.learning_rate,
+        lr_scheduler_type=settings.schedule,
+        warmup_steps=settings.warmup,
+        optim="adamw_torch_fused",
+        weight_decay=settings.weight_decay,
+        adam_beta1=settings.betas[0],
+        adam_beta2=settings.betas[1],
+        max_grad_norm=settings.clip,
+        seed=settings.seed,
+        use_cpu=device.type == "cpu",
+        bf16=precision == "bf16",
+        fp16=precision == "fp16",
+        ddp_backend="gloo" if device.type == "cpu" and process_count() > 1 else None,
+        ddp_find_unused_parameters=True,
+        # The loader starts at the right step by itself, and the keeper says when to save.
+        ignore_data_skip=True,
+        save_strategy="no",
+        logging_strategy="no",
+        logging_nan_inf_filter=False,
+        disable_tqdm=True,
+        report_to=[],
+    )
+
+
+class _Trainer(Trainer):
+    def __init__(
+        self,
+        model: nn.Module,
+        arguments: TrainingArguments,
+        data: Data,
+        settings: Settings,
+        keeper: Keeper,
+        optimisers: tuple[Any, Any],
+    ) -> None:
+        self._loader, self._keeper = data.loader(settings, keeper.outcome.steps), keeper
+        super().__init__(model, arguments, callbacks=[keeper], optimizers=optimisers)
+        self.remove_callback(PrinterCallback)
+        self.model_accepts_loss_kwargs = False  # Each loss is a mean, which Trainer must scale.
+
+    def get_train_dataloader(self) -> Any:
+        return self._loader
+
+    def training_step(self, *args: Any, **kwargs: Any) -> Tensor:
+        loss = super().training_step(*args, **kwargs)
+        self._keeper.losses = self._keeper.losses + loss.detach()
+        return loss
+
+    def floating_point_ops(self, inputs: Any) -> int:
+        return 0  # Counting them walks every parameter at every step.
+
+    # A checkpoint holds what changes, under the model's own names: `save_pretrained` would write
+    # frozen weights too, and rename some in ways that Trainer does not undo.
+    def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
+        assert output_dir is not None
+        assert self.model is not None
+        if self.args.should_save:
+            Path(output_dir).mkdir(parents=True, exist_ok=True)
+            save_file(changing_weights(self.model), Path(output_dir, WEIGHTS))
+
+    def _load_from_checkpoint(self, resume_from_checkpoint: str, model: Any = None) -> None:
+        assert self.model is not None
+        self.model.load_state_dict(load_file(Path(resume_from_checkpoint, WEIGHTS)), strict=False)
+
+
+class _Advance(TrainerCallback):
+    def __init__(self, advance: Callable[[float], object]) -> None:
+        self._advance = advance
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self._advance(1)
