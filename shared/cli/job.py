@@ -102,10 +102,13 @@ class Job:
             raise DataError("no records in the input")
         return records
 
-    def filter(self, transform: Callable[[list[Record]], list[Record]]) -> None:
-        """Stream batches through `transform` on all cores. It must keep no state between them."""
-        to = self.to
-        self._pass_on(self.source.map(lambda batch: (len(batch), encode(transform(batch), to))))
+    def filter(self, transform: Callable[[list[Record]], list[Record]], fork: bool = True) -> None:
+        """Stream batches through `transform`; with `fork`, in workers that share no state."""
+
+        def work(batch: list[Record]) -> tuple[int, bytes]:
+            return len(batch), encode(transform(batch), self.to)
+
+        self._pass_on(self.source.map(work, parallel=fork))
 
     def write(self, batches: Iterable[Sequence[Record]]) -> None:
         """Write each batch of records as it is ready."""

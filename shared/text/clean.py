@@ -91,9 +91,7 @@ class Cleaner:
         return block.split(SEPARATOR), watched
 
     def _remove(self, kind: str, block: str) -> str:
-        for pattern in _PATTERNS[kind] if kind in self._removed else ():
-            block = pattern.sub(" ", block)
-        return block
+        return remove_noise(kind, block) if kind in self._removed else block
 
     def _character(self, char: str) -> str:
         if char == _HELD:
@@ -111,6 +109,13 @@ class Cleaner:
     def _watched(self, char: str) -> bool:
         changes_words = is_invisible(char) or combines(char) or is_presentation_form(char)
         return changes_words or char in self._suspect
+
+
+def remove_noise(kind: str, block: str) -> str:
+    """Put a space in place of a block's `urls`, `mentions` or `html` tags."""
+    for pattern in _PATTERNS[kind]:
+        block = pattern.sub(" ", block)
+    return block
 
 
 @cache

@@ -1,0 +1,1 @@
+"""Dialect identification: the identifiers, their training, and the fields that they fill."""

@@ -1,0 +1,145 @@
+"""Train the n-gram identifier: naive Bayes and a linear SVM, added into one table of weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import optimize, sparse
+
+from ..splitting.parts import assign_parts
+from .features import BITS, JUNCTION, PAIR, WORD, Ints, Words, buckets
+from .modelfile import ModelFile
+from .ngram import Floats, NgramIdentifier, calibrated
+
+_BLOCK = 2000
+_LEAST_TO_CALIBRATE = 30
+
+
+@dataclass(frozen=True)
+class NgramTraining:
+    """The defaults were chosen on the development parts of MADAR-26 and NADI 2021."""
+
+    letters_only: bool = False
+    smoothing: float = 0.1
+    word_weight: float = 2.0
+    """What a word or a pair of words counts for in naive Bayes, where an n-gram counts for 1."""
+    svm_weight: float = 5.0
+    most_features: int = 1_000_000
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Features:
+    counts: sparse.csr_matrix
+    """(texts, features)"""
+    buckets: Ints
+    kinds: NDArray[np.int8]
+
+
+def count_features(texts: Sequence[str], letters_only: bool) -> Features:
+    kinds, blocks = np.zeros(1 << BITS, np.int8), []
+    for start in range(0, len(texts), _BLOCK):
+        words = Words(list(texts[start : start + _BLOCK]), letters_only)
+        every, owners = (
+            np.arange(len(words.hashes)),
+            np.repeat(np.arange(len(words.counts)), words.counts),
+        )
+        grams, lengths, counts = words.ngrams(every)
+        kinds[grams] = lengths
+        whole = dict([(WORD, buckets(words.hashes, WORD)), *words.contexts()])
+        for kind, found in whole.items():
+            kinds[found] = kind
+        ones = np.ones(len(whole) * len(every), np.float32)
+        values = np.concatenate([np.repeat(words.damping(every), counts), ones])
+        rows = np.concatenate([np.repeat(owners, counts), np.tile(owners, len(whole))])
+        cells = (rows, np.concatenate([grams, *whole.values()]))
+        blocks.append(sparse.csr_matrix((values, cells), (len(words.counts), 1 << BITS)))
+    matrix = sparse.vstack(blocks, format="csr")
+    used = np.bincount(matrix.indices, minlength=1 << BITS) > 0
+    columns = (np.cumsum(used) - 1).astype(np.int32)[matrix.indices]
+    compact = sparse.csr_matrix((matrix.data, columns, matrix.indptr), (len(texts), used.sum()))
+    return Features(compact, np.flatnonzero(used), kinds[used])
+
+
+def train_ngram(texts: Sequence[str], labels: Sequence[str], training: NgramTraining) -> ModelFile:
+    """Calibrate on a tenth held out from a first fit, then fit on everything."""
+    names, classes = np.unique(labels, return_inverse=True)
+    features = count_features(texts, training.letters_only)
+    held = np.array(assign_parts(texts, (9, 1), labels, training.seed)) == 1
+
+    def fit(rows: NDArray[np.bool_]) -> ModelFile:
+        counts, known = features.counts[rows], classes[rows]
+        bayes = naive_bayes(counts, np.eye(len(names), dtype=np.float32)[known], training.smoothing)
+        bayes[np.isin(features.kinds, (WORD, PAIR))] *= training.word_weight
+        weights = bayes + training.svm_weight * linear_svm(counts, known, training.seed)
+        return to_model(weights, replace(features, counts=counts), names.tolist(), training)
+
+    model = fit(np.ones(len(texts), bool))
+    if held.sum() >= _LEAST_TO_CALIBRATE:
+        scores, words = NgramIdentifier(fit(~held)).scores([texts[i] for i in np.flatnonzero(held)])
+        model.settings.update(fit_temperature(scores, words, classes[held]))
+    return model
+
+
+def naive_bayes(counts: sparse.csr_matrix, shares: Floats, smoothing: float) -> Floats:
+    """Log rates from each text's (texts, classes) share in each class, as if classes were of one size."""
+    totals = counts.T @ shares
+    sizes = totals.sum(0) + 1
+    weights: Floats = np.log(totals * (sizes.mean() / sizes) + np.float32(smoothing))
+    return weights
+
+
+def linear_svm(
+    counts: sparse.csr_matrix, classes: Ints, seed: int, importance: Floats | None = None
+) -> Floats:
+    """Weights for raw counts, from an SVM on TF-IDF, on the scale of naive Bayes' weights."""
+    from sklearn.preprocessing import normalize
+    from sklearn.svm import LinearSVC
+
+    texts_with = np.bincount(counts.indices, minlength=counts.shape[1])
+    idf = np.log((1 + counts.shape[0]) / (1 + texts_with), dtype=np.float32) + 1
+    weighted = counts @ sparse.diags(idf)
+    scale = np.sqrt(counts.sum() / max(np.square(weighted.data).sum(), 1))
+    svm = LinearSVC(
+        C=0.3, dual=True, tol=0.3, class_weight="balanced", fit_intercept=False, random_state=seed
+    )
+    weights = svm.fit(normalize(weighted), classes, importance).coef_.T.astype(np.float32)
+    if weights.shape[1] == 1:
+        weights = np.hstack([-weights, weights])
+    result: Floats = weights * (idf * np.float32(scale))[:, None]
+    return result
+
+
+def to_model(
+    weights: Floats, features: Features, labels: list[str], training: NgramTraining
+) -> ModelFile:
+    """Keep the features that weigh most, at one byte a weight."""
+    low, high = weights.min(1, keepdims=True), weights.max(1, keepdims=True)
+    seen = np.bincount(features.counts.indices, minlength=len(weights))
+    # Junctions repeat what pairs say, so they are the first to go.
+    worth = (high - low)[:, 0] * np.sqrt(seen) / np.where(features.kinds == JUNCTION, 2, 1)
+    kept = np.sort(
+        np.argsort(-worth, kind="stable")[: min(training.most_features, (seen > 0).sum())]
+    )
+    scale = max(float((high - low).max(initial=0)), 1e-6) / 254
+    rounded = np.rint((weights - (low + high) / 2)[kept] / scale).astype(np.int8)
+    settings = {"letters_only": training.letters_only, "scale": scale, "bias": [0.0] * len(labels)}
+    settings |= {"temperature": 5.0, "length_power": 0.5}
+    arrays = {"buckets": features.buckets[kept].astype(np.uint32), "weights": rounded}
+    return ModelFile("ngram", labels, settings, arrays)
+
+
+def fit_temperature(scores: Floats, words: Ints, classes: Ints) -> dict[str, float]:
+    def settings(point: Sequence[float]) -> dict[str, float]:
+        return {
+            "temperature": round(float(np.exp(point[0])), 3),
+            "length_power": round(float(point[1]), 3),
+        }
+
+    def loss(point: Sequence[float]) -> float:
+        given = calibrated(scores, words, {**settings(point), "bias": 0})
+        return float(-np.log(given[np.arange(len(classes)), classes] + 1e-9).mean())
+
+    best = optimize.minimize(loss, (1.6, 0.5), method="Nelder-Mead", bounds=((0, 5), (0, 1)))
+    return settings(best.x)

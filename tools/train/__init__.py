@@ -1,0 +1,13 @@
+"""ad-train: each kind of model is a subcommand, in a module of its own."""
+
+from ...shared.cli import Group, command
+from . import did
+
+
+@command("ad-train", example="ad-train did train.tsv --target label -o mine.model", cls=Group)
+def main() -> None:
+    """Train a model and save it at -o."""
+
+
+for module in (did,):
+    main.add_command(module.main)
