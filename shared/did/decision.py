@@ -45,7 +45,7 @@ class _Level:
 
 
 class Decider:
-    """The likeliest region wins, then its likeliest country, then that country's likeliest city."""
+    """Fills in a batch of records, and returns those that are wanted."""
 
     def __init__(self, identifier: Identifier, deciding: Deciding) -> None:
         self._identifier, self._deciding = identifier, deciding
@@ -107,6 +107,8 @@ class Decider:
             named = self._names(texts)[:, self._dialects.of_label]
             decided = named.any(1) & probabilities.any(1)
             narrowed = np.where(decided[:, None], (probabilities + 1e-30) * named, probabilities)
+        if not self._identifier.coarse_first:
+            narrowed = np.eye(narrowed.shape[1], dtype=np.float32)[narrowed.argmax(1)]
         chosen = {}
         for field, level in self._levels.items():
             if level:

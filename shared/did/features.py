@@ -87,7 +87,7 @@ class Words:
         return (self._sums.take(stops) - self._sums.take(starts)) * self._inverses.take(starts)
 
     def ngrams(self, words: Ints) -> tuple[Ints, Ints, Ints]:
-        """The buckets and lengths of these words' n-grams, word after word, and each word's count."""
+        """The buckets and lengths of these words' n-grams, in order, and each word's count."""
         orders = np.arange(1, LONGEST_NGRAM + 1)
         sizes = (self.stops[words] - self.starts[words])[:, None]
         counts = np.clip(sizes - orders + 1, 0, LONGEST_WORD)
@@ -104,7 +104,7 @@ class Words:
         return damped
 
     def contexts(self) -> Iterator[tuple[int, Ints]]:
-        """A bucket for each word with the one before it, whole and as the letters where they meet."""
+        """A bucket for each word with the one before it: whole, and just where they meet."""
         firsts = (np.cumsum(self.counts) - self.counts)[self.counts > 0]
         heads = self._stretch(self.starts, self.starts + 3)
         tails = self._stretch(self.stops - 3, self.stops)

@@ -19,5 +19,13 @@ class Identifier(Protocol):
     def forks(self) -> bool:
         """Whether batches may run in forked workers; false where it uses the cores itself."""
 
+    @property
+    def coarse_first(self) -> bool:
+        """Whether the likeliest region decides, then its likeliest country, then city.
+
+        That suits filtering, so published models use it. A model that the user trained answers
+        with its likeliest label, which scores best at the level that it was trained for.
+        """
+
     def probabilities(self, texts: list[str]) -> NDArray[np.float32]:
         """(texts, labels), for raw texts that are not blank. A row of zeros gives no answer."""

@@ -23,6 +23,7 @@ class NgramIdentifier:
 
     def __init__(self, model: ModelFile) -> None:
         self.labels, self._settings = model.labels, model.settings
+        self.coarse_first = bool(model.settings.get("coarse_first"))
         # Row 0 is for features that training never saw.
         self._weights = np.pad(model.arrays["weights"], ((1, 0), (0, 0)))
         self._rows = np.zeros(1 << BITS, np.int32)

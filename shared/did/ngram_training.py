@@ -83,7 +83,7 @@ def train_ngram(texts: Sequence[str], labels: Sequence[str], training: NgramTrai
 
 
 def naive_bayes(counts: sparse.csr_matrix, shares: Floats, smoothing: float) -> Floats:
-    """Log rates from each text's (texts, classes) share in each class, as if classes were of one size."""
+    """Log rates, as if classes were of one size. `shares` is each text's part in each class."""
     totals = counts.T @ shares
     sizes = totals.sum(0) + 1
     weights: Floats = np.log(totals * (sizes.mean() / sizes) + np.float32(smoothing))
