@@ -1,0 +1,1 @@
+"""Speech recognition: from manifests and audio files to timed transcripts."""

@@ -1,0 +1,60 @@
+"""A job's transcripts, joined to the records that asked for them."""
+
+from collections.abc import Iterable, Iterator
+
+from ..errors import DataError, OptionError
+from ..records import Record
+from ..records.source import Source
+from .journal import Transcribe
+from .manifests import clip_of, reject
+from .subtitles import subtitles
+from .transcribe import Segment, Transcript
+
+Result = tuple[Record, Transcript]
+
+# These describe a whole recording, and would be wrong on a part of it.
+_OF_THE_WHOLE = {"text", "refs", "tokens", "tags", "embedding", "offset", "pred_text"}
+
+
+def results(
+    batches: Iterable[list[Record]], transcribe: Transcribe, source: Source
+) -> Iterator[Result]:
+    """Stop at audio that cannot be read, after all that came before it; or skip it."""
+    done = 0
+    for batch in batches:
+        for record, result in zip(batch, transcribe(list(map(clip_of, batch))), strict=True):
+            if isinstance(result, DataError):
+                reject(source, record, str(result))
+            else:
+                done += 1
+                yield record, result
+    if source.skipped and not done:
+        raise DataError(f"every record is bad; the first: {source.first_fault}")
+
+
+def as_records(record: Record, transcript: Transcript, *, segments: bool) -> list[Record]:
+    """The record with its `hyp`; or one like it for each segment, and one for a silent clip."""
+    whole = Segment(clip_of(record).start, transcript.end, transcript.text)
+    if not segments:
+        return [record | {"duration": round(whole.end - whole.start, 3), "hyp": whole.text}]
+    parts = transcript.segments or [whole]
+    kept = {k: v for k, v in record.items() if len(parts) == 1 or k not in _OF_THE_WHOLE}
+    return [
+        kept
+        | {"segment": number, "start": part.start, "end": part.end}
+        | {"duration": round(part.end - part.start, 3), "hyp": part.text}
+        for number, part in enumerate(parts, 1)
+    ]
+
+
+def one_recording(batches: Iterable[list[Record]], to: str) -> list[list[Record]]:
+    """All of the input, provided that one subtitle file can hold it."""
+    records = [record for batch in batches for record in batch]
+    if len({record["audio"] for record in records}) > 1:
+        raise OptionError(f"--to {to} takes one recording at a time; --segments takes many")
+    return [records]
+
+
+def as_subtitles(found: Iterable[Result], to: str) -> bytes:
+    segments = [segment for _, transcript in found for segment in transcript.segments]
+    return subtitles(sorted(segments, key=lambda segment: segment.start), to).encode()

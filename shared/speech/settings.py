@@ -1,0 +1,20 @@
+"""The choices that shape a transcript."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """How to run a speech model."""
+
+    language: str = "ar"
+    beams: int | None = None
+    """None leaves it to the kind of model."""
+    lm: Path | None = None
+    lm_weight: float = 0.5
+    word_bonus: float = 1.0
+    all_speech: bool = False
+    padding: str = "auto"
+    device: str = "auto"
+    precision: str = "auto"

@@ -1,0 +1,109 @@
+"""Whisper as a recogniser: its prompt, its banned tokens and the choice of padding."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from multiprocessing.pool import ThreadPool
+
+import torch
+
+from ...encoders.loading import loading
+from ...errors import DataError, OptionError
+from ...hub import ModelFiles
+from ..audio import Samples
+from ..loops import repeats
+from ..recognizer import DEFAULT_BEAMS, UNREPEATABLE_TOKENS, Hypothesis, token_limit
+from ..settings import Decoding
+from .checkpoint import fingerprint, read_tensors, read_tokenizer
+from .network import Decoder, Encoder, Weights
+from .search import Rules, beam_search
+
+# The weights on which thin padding was measured to cost no accuracy (docs/speech.md).
+THIN_BY_DEFAULT = {
+    "acc8b11a05c85ca1": "openai/whisper-small",
+}
+
+
+class Whisper:
+    """Transcribes in the language asked for: it never guesses one, and never translates."""
+
+    window = 30.0
+
+    def __init__(
+        self, files: ModelFiles, decoding: Decoding, device: torch.device, dtype: torch.dtype
+    ) -> None:
+        settings = files.read_json("config.json") | files.read_json("generation_config.json")
+        with loading(files):
+            tensors, self._tokenizer = read_tensors(files.folder), read_tokenizer(files)
+        prompt = self._prompt(decoding.language, settings.get("is_multilingual", True))
+        self._most_tokens: int = settings["max_target_positions"] - len(prompt)
+
+        end = self._control("endoftext")
+        # Every token after the end token is a control or a timestamp.
+        controls = range(end + 1, settings["vocab_size"])
+        banned = sorted({*(settings.get("suppress_tokens") or ()), *controls})
+        banned_first = banned + (settings.get("begin_suppress_tokens") or [end])
+        self._rules = Rules(
+            prompt,
+            end,
+            torch.tensor(banned, device=device),
+            torch.tensor(banned_first, device=device),
+            decoding.beams or DEFAULT_BEAMS,
+            is_stuck=lambda tokens: repeats(self._text(tokens)),
+        )
+
+        measured = decoding.padding == "auto" and fingerprint(tensors) in THIN_BY_DEFAULT
+        thin = measured or decoding.padding == "thin"
+        weights = Weights(tensors, device, dtype).under("model")
+        with loading(files):
+            self._encoder = Encoder(weights.under("encoder"), settings, thin=thin)
+            self._decoder = Decoder(weights.under("decoder"), settings)
+
+    def recognize(
+        self, clips: Sequence[Samples], *, forbid_repeats: bool = False
+    ) -> list[list[Hypothesis]]:
+        rules = replace(self._rules, unrepeatable=UNREPEATABLE_TOKENS * forbid_repeats)
+        # Cores do more on clips of their own than they do sharing each small product.
+        threads = torch.get_num_threads() if rules.banned.is_cpu else 1
+        lanes = max(n for n in (1, 2, 4) if n == 1 or (threads % n == 0 and len(clips) >= 2 * n))
+        if lanes == 1:
+            return self._search(clips, rules)
+        shares = [clips[lane::lanes] for lane in range(lanes)]
+        try:
+            with ThreadPool(lanes, _use_threads, [threads // lanes]) as pool:
+                found = pool.map(partial(self._search, rules=rules), shares)
+        finally:
+            torch.set_num_threads(threads)
+        return [found[n % lanes][n // lanes] for n in range(len(clips))]
+
+    @torch.inference_mode()
+    def _search(self, clips: Sequence[Samples], rules: Rules) -> list[list[Hypothesis]]:
+        limits = [min(token_limit(clip), self._most_tokens) for clip in clips]
+        return [
+            [Hypothesis(self._text(beam.tokens), beam.score, beam.finished) for beam in beams]
+            for beams in beam_search(self._decoder, self._encoder(clips), limits, rules)
+        ]
+
+    def _prompt(self, language: str, multilingual: bool) -> tuple[int, ...]:
+        if language != "en" and not (
+            multilingual and self._tokenizer.token_to_id(f"<|{language}|>")
+        ):
+            raise OptionError(f"this Whisper model does not know the language {language!r}")
+        task = [language, "transcribe"] if multilingual else []
+        return tuple(map(self._control, ["startoftranscript", *task, "notimestamps"]))
+
+    def _control(self, name: str) -> int:
+        token = self._tokenizer.token_to_id(f"<|{name}|>")
+        if token is None:
+            raise DataError(f"this Whisper model's tokenizer has no <|{name}|>")
+        return token
+
+    def _text(self, tokens: Sequence[int]) -> str:
+        # Tokens are bytes, so a transcript can hold half a letter.
+        return str(self._tokenizer.decode(tokens)).replace("\N{REPLACEMENT CHARACTER}", "").strip()
+
+
+def _use_threads(count: int) -> None:
+    # A new thread's first call into torch resets its count, so that call must come first.
+    torch.get_num_threads()
+    torch.set_num_threads(count)

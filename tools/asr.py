@@ -1,0 +1,104 @@
+"""ad-asr: transcribe speech."""
+
+from dataclasses import asdict
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..shared.cli import Job, command, filter_options
+from ..shared.cli.options import FILTER_FORMATS, device_option, model_option
+from ..shared.errors import OptionError
+from ..shared.hub import DEFAULT_RECOGNISER, locate
+from ..shared.records.reports import signature
+from ..shared.speech.settings import Decoding
+
+
+@command(
+    "ad-asr",
+    example="ad-asr -m whisper-small clips.jsonl | ad-wer --by dialect\n"
+    "ad-asr lecture.mp4 -o lecture.srt",
+)
+@filter_options(need_text=False, formats=(*FILTER_FORMATS, "srt", "vtt"))
+@model_option(default=DEFAULT_RECOGNISER)
+@click.option("--segments", is_flag=True, help="A record for each phrase, with its start and end.")
+@click.option("--resume", is_flag=True, help="Continue the interrupted job that had the same -o.")
+@click.option(
+    "--all-speech",
+    is_flag=True,
+    help="Also transcribe what does not sound like speech, such as song.",
+)
+@click.option("--language", default=Decoding.language, metavar="CODE", help="The language spoken.")
+@click.option(
+    "--beams",
+    type=click.IntRange(1, 256),
+    metavar="N",
+    help="Beam width.  [default: 5; for CTC models 1, or 64 with --lm]",
+)
+@click.option("--lm", type=Path, metavar="FILE", help="A word n-gram model, ARPA or KenLM binary.")
+@click.option("--lm-weight", default=Decoding.lm_weight, metavar="X", help="How much --lm counts.")
+@click.option(
+    "--word-bonus", default=Decoding.word_bonus, metavar="X", help="Added by --lm for each word."
+)
+@click.option(
+    "--padding",
+    type=click.Choice(["auto", "thin", "full"]),
+    default=Decoding.padding,
+    help="Whisper pads clips to 30 s. thin computes an eighth of that padding; auto does so for "
+    "the models on which it was measured to cost no accuracy.",
+)
+@device_option
+@click.option(
+    "--precision",
+    type=click.Choice(["auto", "fp32", "fp16", "bf16"]),
+    default=Decoding.precision,
+    help="Arithmetic. auto is half precision for Whisper where the hardware has it, else fp32.",
+)
+def main(job: Job, model: str, segments: bool, resume: bool, **choices: Any) -> None:
+    """Transcribe speech, adding `hyp` and `duration` to each record.
+
+    A FILE is audio or video, a folder of them, a list of paths, a Kaldi data folder, or a
+    manifest: JSONL, NeMo, Common Voice or CSV. Silence and noise give an empty transcript.
+    """
+    from ..shared.speech.journal import Journal, Transcribe
+    from ..shared.speech.manifests import read_speech
+    from ..shared.speech.results import as_records, as_subtitles, one_recording, results
+    from ..shared.speech.transcribe import transcribe
+
+    decoding, subtitled = Decoding(**choices), job.to in ("srt", "vtt")
+    to_file = job.output not in (None, "-") and not str(job.output).startswith("/dev/")
+    if resume and not to_file:
+        raise OptionError("--resume needs the -o FILE of the job to continue")
+    job.reading(keep_blank=False)
+    job.protect_inputs(job.output, "-o", decoding.lm or "")
+    batches = read_speech(job.source)
+    # A fault at the start of the input should not wait for a model to load.
+    first = one_recording(batches, job.to) if subtitled else list(islice(batches, 1))
+
+    from ..shared.speech.loading import load_recognizer
+
+    files, timed = locate(model), segments or subtitled
+    made_with = signature(model=files.revision, timed=timed, **asdict(decoding) | {"device": None})
+    journal = Journal(Path(f"{job.output}.partial"), made_with, resume=resume) if to_file else None
+    recognizer = load_recognizer(files, decoding)
+    with job.progress("s of audio") as advance:
+        run: Transcribe = partial(
+            transcribe,
+            recognizer=recognizer,
+            timed=timed,
+            all_speech=decoding.all_speech,
+            advance=advance,
+        )
+        run = partial(journal.remembering, run) if journal else run
+        found = results(chain(first, batches), run, job.source)
+        job.quiet = True  # One bar is enough.
+        if subtitled:
+            job.stream.write(as_subtitles(found, job.to))
+        else:
+            made = (as_records(*result, segments=segments) for result in found)
+            job.write(([{"text": r["hyp"]} for r in b] if job.to == "text" else b) for b in made)
+    if journal:
+        job.stream.flush()
+        journal.discard()
