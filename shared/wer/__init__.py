@@ -1,0 +1,1 @@
+"""Error rates of transcripts: pairing, counting, uncertainty and reports."""
