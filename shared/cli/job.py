@@ -124,4 +124,8 @@ class Job:
     def report(self, rows: Sequence[Record], hide: Sequence[str] = ()) -> None:
         """`hide` names the fields that tables for people leave out."""
         stamped = [self.stamps | row | self.stamps for row in rows]
-        write_report(self.stream, stamped, self.to, hide)
+        if self._stream is not None:
+            write_report(self._stream, stamped, self.to, hide)
+            return
+        with open_output(None) as stream:  # A trainer's -o is its model.
+            write_report(stream, stamped, "table" if stream.isatty() else "jsonl", hide)

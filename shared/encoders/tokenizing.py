@@ -1,8 +1,9 @@
 """Texts or lists of words as token ids, cut into windows that fit the model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.metadata import version
 from itertools import chain, pairwise
 from typing import Any
@@ -15,6 +16,7 @@ from tokenizers import Tokenizer as Backend
 from ..errors import DataError
 from ..hub import ModelFiles, cache_folder
 from ..records.atomic import atomic_path
+from ..text.scripts import mapped_text_test
 from .loading import load_tokenizer
 
 Ints = NDArray[np.int64]
@@ -60,6 +62,15 @@ class Tokenizer:
         """The longest input that the tokenizer's own settings allow, often absurdly large."""
         return int(self._settings["limit"])
 
+    @property
+    def unknown(self) -> int:
+        return int(self._settings["unknown"])
+
+    @property
+    def backend(self) -> Any:
+        """The tokenizers library's object; None for the few tokenizers written in Python."""
+        return self._backend
+
     def windows(self, texts: Sequence[Text], size: int) -> Windows:
         """Cover every text with windows of at most `size` tokens. All texts are of one kind."""
         before, after = self._settings["before"], self._settings["after"]
@@ -78,14 +89,14 @@ class Tokenizer:
         return Windows(*(np.array(each, dtype=np.int64) for each in (ids, words, lengths, owners)))
 
     def _encode(self, texts: Sequence[Text]) -> list[tuple[list[int], list[int]]]:
-        unknown = [self._settings["unknown"]]
+        unknown = [self.unknown]
         if isinstance(texts[0], str):
             bare = not (self._settings["before"] or self._settings["after"])
-            return [(ids or unknown * bare, []) for ids in self._ids(list(map(str, texts)))]
+            return [(ids or unknown * bare, []) for ids in self.ids(list(map(str, texts)))]
         # Each word is cut by itself, and one that the tokenizer would drop becomes its unknown
         # token, so that no later word can shift.
         distinct = list(dict.fromkeys(chain.from_iterable(texts)))
-        cut = self._ids([self._settings["word_start"] + word for word in distinct])
+        cut = self.ids([self._settings["word_start"] + word for word in distinct])
         pieces = {word: ids or unknown for word, ids in zip(distinct, cut, strict=True)}
         return [
             (
@@ -95,10 +106,23 @@ class Tokenizer:
             for words in texts
         ]
 
-    def _ids(self, texts: list[str]) -> list[list[int]]:
+    def ids(self, texts: list[str]) -> list[list[int]]:
+        """Each text's own tokens. A mapping that the texts have been through is not repeated."""
         if self._backend is None:
             return list(self._original(texts, add_special_tokens=False)["input_ids"])
-        return [e.ids for e in self._backend.encode_batch_fast(texts, add_special_tokens=False)]
+        backend = self._verbatim if self._is_mapped and self._is_mapped(texts) else self._backend
+        return [e.ids for e in backend.encode_batch_fast(texts, add_special_tokens=False)]
+
+    @cached_property
+    def _is_mapped(self) -> Callable[[Sequence[str]], bool] | None:
+        normalizer = self._backend.normalizer
+        return mapped_text_test(normalizer.normalize_str) if normalizer else None
+
+    @cached_property
+    def _verbatim(self) -> Any:
+        backend = Backend.from_str(self._backend.to_str())
+        backend.normalizer = None
+        return backend
 
 
 def _describe(tokenizer: Any) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from ..errors import DataError
 from .rules import SCHEMES
@@ -19,9 +19,11 @@ ABDUL = {
     for output, *offsets in map(str.split, re.split(r"[|\n]", _ABDUL.strip()))
     for offset in offsets
 }
-_VOWELS = "aeiouœæ"
+VOWELS = "aeiouœæ"
 _LATIN = [chr(code) for code in (*range(0x41, 0x250), *range(0x1E00, 0x1F00))]
-_KEPT_VOWEL = "\ufdd0"
+KEPT_VOWEL = "\ufdd0"
+_ACCENT = re.compile("[\u0300-\u036f]")
+_NOT_FRENCH = re.compile(r"[a-z][#%37]|[%37][a-z]|(?:[a-z][^a-z]*+){24}")
 
 
 def transliteration(scheme: str, *, to_arabic: bool) -> Callable[[str], str]:
@@ -33,22 +35,38 @@ def transliteration(scheme: str, *, to_arabic: bool) -> Callable[[str], str]:
 
 
 def _unaccented(char: str) -> str:
-    parts = unicodedata.normalize("NFD", char.lower())
-    return "".join(part for part in parts if not unicodedata.combining(part))
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", char.lower())))
 
 
 def abdul_rule(table: Mapping[str, str]) -> Callable[[str], str]:
     """Arabic by the table, French without its vowels. One pass, so neither is mapped twice."""
-    french = {char: _unaccented(char).strip(_VOWELS) for char in _LATIN if char.isalpha()}
-    whole = {**french, _KEPT_VOWEL: "a", **table}
-    return lambda char: whole.get(char, char)
+    whole = {KEPT_VOWEL: "a", **table}
+    return lambda char: whole[char] if char in whole else _unaccented(char).strip(VOWELS)
 
 
 def vowel_word_keeper() -> Callable[[str], str]:
     """Marks words of vowels alone (à, eau, où), which become `a` where they would vanish."""
-    vowels = "".join(c for c in _LATIN if c.isalpha() and not _unaccented(c).strip(_VOWELS))
+    vowels = "".join(c for c in _LATIN if c.isalpha() and not _unaccented(c).strip(VOWELS))
     word = re.compile(rf"[{vowels}](?<![^\s\0].)[{vowels}]*+(?![^\s\0])")
-    return lambda block: word.sub(_KEPT_VOWEL, block)
+    return lambda block: word.sub(KEPT_VOWEL, block)
+
+
+def mapped_text_test(normalize: Callable[[str], str]) -> Callable[[Sequence[str]], bool] | None:
+    """For a tokenizer's normaliser that holds the ABDUL mapping, a test of whether a batch
+    of texts has been through it already. A second pass would read `al7ya#` as French.
+
+    Such a batch holds nothing else that would change, and is too long or too odd to be French.
+    """
+    if normalize("be") != "b":
+        return None
+    outputs = set(normalize(" ".join(ABDUL)))
+
+    def is_mapped(texts: Sequence[str]) -> bool:
+        block = " ".join(texts)
+        others = (f"b{char}" for char in set(block) - outputs)
+        return all(normalize(each) == each for each in others) and bool(_NOT_FRENCH.search(block))
+
+    return is_mapped
 
 
 def parse_map(lines: Iterable[str], name: str) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""ABDUL: models for dialects, pretrained on formal Arabic and French in one Latin spelling."""
