@@ -78,6 +78,11 @@ def accuracy(counts: Floats) -> Floats:
     return _ratio(counts[..., 0, :].sum(-1), counts[..., 2, :].sum(-1))
 
 
+def balanced_accuracy(counts: Floats) -> Floats:
+    """The mean recall of the gold classes."""
+    return _ratio(per_class(counts)[1].sum(-1), (counts[..., 2, :] > 0).sum(-1))
+
+
 def interval(resampled_scores: Floats) -> tuple[float, float]:
     """The middle 95%."""
     low, high = np.percentile(resampled_scores, [2.5, 97.5])

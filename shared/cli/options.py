@@ -104,6 +104,11 @@ pooling_options = stack(
 )
 
 
+def tag_map_option(what: str) -> Decorator:
+    help = f"Rename {what}: pairs such as PERS=PER,MISC=O, or a file with a pair a line."
+    return click.option("--tag-map", metavar="MAP", help=help)
+
+
 def plot_option(help: str) -> Decorator:
     def check(_ctx: click.Context, _param: click.Parameter, path: str | None) -> str | None:
         if path is not None and not path.lower().endswith((".png", ".svg", ".pdf")):

@@ -33,6 +33,13 @@ _OPTIONS: dict[str, tuple[click.ParamType[Any], str, str]] = {
     ),
 }
 
+held_out_option = click.option(
+    "--held-out",
+    type=click.FloatRange(0, 0.5),
+    metavar="SHARE",
+    help="With no dev records, the share set aside to choose a checkpoint.  [default: 0.1]",
+)
+
 
 def training_options(shown: Settings) -> Decorator:
     """Passes `changes`, the settings that the user gave, for `replace(preset, **changes)`.

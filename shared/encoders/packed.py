@@ -102,11 +102,16 @@ class Layer:
         self._up = model.dense(f"{name}intermediate.dense", gelu=True)
         self._down = model.dense(f"{name}output.dense")
         self._last_norm = model.norm(f"{name}output.LayerNorm")
+        self.adapter: Function | None = None
+        """Reads the layer's usual output; what it gives is added before the last norm."""
 
     def __call__(self, hidden: Tensor, runs: list[tuple[int, int]]) -> Tensor:
         attended = self._mix(self._attend(self._qkv(hidden), runs))
         hidden = self._first_norm(attended.float().add_(hidden))
-        return self._last_norm(self._down(self._up(hidden)).float().add_(hidden))
+        summed = self._down(self._up(hidden)).float().add_(hidden)
+        if self.adapter:
+            summed += self.adapter(self._last_norm(summed))
+        return self._last_norm(summed)
 
     def _attend(self, qkv: Tensor, runs: list[tuple[int, int]]) -> Tensor:
         """Neighbouring texts of one length form a batch that needs no mask."""

@@ -1,0 +1,1 @@
+"""Sentence classifiers and word taggers: applying them, and fine-tuning encoders into them."""
