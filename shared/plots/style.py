@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
+from ..hub import ALIASES, known
 from ..records.atomic import atomic_path
 
 # Okabe and Ito's colours stay apart under every common colour blindness. Their yellow is too
@@ -75,3 +76,9 @@ def label(value: object) -> str:
     text = "".join(char if char.isprintable() else " " for char in str(value))
     half = _LONGEST_LABEL // 2
     return text if len(text) <= _LONGEST_LABEL else f"{text[: half - 1]}…{text[-half:]}"
+
+
+def model_label(name: str) -> str:
+    """A model's alias, where it has one."""
+    entry = known(name)
+    return next((alias for alias, each in ALIASES.items() if each is entry), label(name))

@@ -1,0 +1,1 @@
+"""Linear centred kernel alignment between the layers of two models."""
