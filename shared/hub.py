@@ -113,6 +113,12 @@ def known(name: str) -> Known | None:
     return ALIASES.get(name.lower()) or next(by_id, None)
 
 
+def short_name(name: str) -> str:
+    """A model's alias, where it has one."""
+    entry = known(name)
+    return next((alias for alias, each in ALIASES.items() if each is entry), name)
+
+
 def locate(name: str, extra: Sequence[str] = ()) -> ModelFiles:
     """Download only what is missing. `extra` has patterns of further files, such as an adapter."""
     path, entry = Path(name).expanduser(), known(name)

@@ -17,7 +17,8 @@ from ..shared.errors import OptionError
 
 EXAMPLE = """\
 ad-embed -m minilm --npy a.npy examples/tweets > /dev/null
-ad-cka a.npy a.npy --all-pairs --plot layers.png"""
+ad-cka a.npy a.npy --all-pairs --plot layers.png
+ad-cka --baseline mbert -m minilm examples/transfer/sample/Sentiment/*/*.tsv"""
 
 
 @command("ad-cka", example=EXAMPLE)

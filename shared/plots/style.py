@@ -1,7 +1,7 @@
 """The one look of every figure, and the one way to save it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import cycle, islice
 from pathlib import Path
@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-from ..hub import ALIASES, known
+from ..hub import short_name
 from ..records.atomic import atomic_path
 
 # Okabe and Ito's colours stay apart under every common colour blindness. Their yellow is too
@@ -42,6 +42,7 @@ _STYLE: dict[str, Any] = {
 }
 _UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _LONGEST_LABEL = 40
+_ACRONYMS = {word: word.upper() for word in ("f1", "cka", "wer", "cer")}
 
 
 @contextmanager
@@ -79,6 +80,17 @@ def label(value: object) -> str:
 
 
 def model_label(name: str) -> str:
-    """A model's alias, where it has one."""
-    entry = known(name)
-    return next((alias for alias, each in ALIASES.items() if each is entry), label(name))
+    return label(short_name(name))
+
+
+def value_label(field: str) -> str:
+    return label(" ".join(_ACRONYMS.get(word, word) for word in field.split("_")))
+
+
+def caption(setting: Mapping[str, object]) -> str:
+    """A panel's title. A bare number would not say what it is."""
+    return ", ".join(
+        label(f"{field} {value}" if str(value).isdecimal() else value)
+        for field, value in setting.items()
+        if value is not None
+    )

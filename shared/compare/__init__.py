@@ -1,0 +1,1 @@
+"""Scores from other reports, set side by side across models."""

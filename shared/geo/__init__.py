@@ -1,0 +1,1 @@
+"""Scores and counts against distance from an anchor."""
