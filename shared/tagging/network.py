@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..encoders import packed
+from ..encoders.hardware import choose_device
 from ..encoders.heads import ADAPTERS, HEAD, weights_mark
 from ..encoders.loading import load_model, load_tokenizer
 from ..errors import DataError, OptionError
@@ -33,6 +34,9 @@ class Network(nn.Module):
         own_head = recipe.adapter or self._pool in ("max", "mean")
         task = "ForTokenClassification" if words else "ForSequenceClassification"
         self.model = _load(files, "" if own_head else task, labels, recipe.dropout)
+        if choose_device(recipe.settings.device).type == "cpu":
+            # On sentences, the fused kernel's backward pass takes as long as all the rest.
+            self.model.set_attn_implementation("eager")
         width = self.model.config.hidden_size
         self.head = _head(width, len(labels), words, recipe.dropout) if own_head else None
         self.adapters = nn.ModuleList()

@@ -1,0 +1,1 @@
+"""More training text for rare classes."""
