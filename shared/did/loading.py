@@ -1,26 +1,45 @@
 """From what the user gives `ad-did -m` to an identifier."""
 
-from importlib import import_module
 from pathlib import Path
 
 from ..errors import DataError
 from .identifier import Identifier
 from .modelfile import read_model_file
+from .ngram import NgramIdentifier
 
 BUILT_IN = Path(__file__).with_name("builtin.model")
 
-# For each method of `ad-train did`, the module and class that run its files.
-_METHODS = {"ngram": ("ngram", "NgramIdentifier")}
-
 
 def load_identifier(name: str | None, device: str = "auto", precision: str = "auto") -> Identifier:
-    path = BUILT_IN if name is None else Path(name)
+    """Each kind is imported only when it is asked for: some cost seconds."""
+    path = BUILT_IN if name is None else Path(name).expanduser()
+    if name is None or path.is_file() or (path.suffix == ".model" and not path.is_dir()):
+        return _from_file(path, device)
+    if name == "camel":
+        from .camel import CamelIdentifier
+
+        return CamelIdentifier()
+    from ..hub import locate
+
+    files = locate(name)
+    from .transformer import TransformerIdentifier
+
+    return TransformerIdentifier(files, device, precision)
+
+
+def _from_file(path: Path, device: str) -> Identifier:
     model = read_model_file(path)
-    if model.method not in _METHODS:
-        raise DataError(f"{path}: its method, {model.method}, needs a newer release; upgrade")
-    module, kind = _METHODS[model.method]
-    identifier: Identifier = getattr(import_module(f".{module}", __package__), kind)(model)
-    return identifier
+    if model.method == "ngram":
+        return NgramIdentifier(model)
+    if model.method == "fingerprint":
+        from .fingerprint import FingerprintIdentifier
+
+        return FingerprintIdentifier(model)
+    if model.method == "combined":
+        from .combined import CombinedIdentifier
+
+        return CombinedIdentifier(model, device)
+    raise DataError(f"{path}: its method, {model.method}, needs a newer release; upgrade")
 
 
 def built_in_msa_words() -> list[str]:

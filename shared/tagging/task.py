@@ -7,7 +7,7 @@ from typing import Any
 from ..errors import DataError
 from ..records import Record
 from ..records.columns import listing
-from ..records.fields import find_field, label_of
+from ..records.fields import find_field, label_of, one_spelling
 from ..training.heldout import Parts, divide
 from .recipes import Recipe
 from .tagmap import TagMap
@@ -48,7 +48,8 @@ def read_task(
         note(f"left out {len(records) - len(usable)} with no text or no {field}")
     kept, texts, given = map(list, zip(*usable, strict=True))
     gold = [list(map(tag_map, names)) for names in given]
-    strata = None if words else [name for (name,) in gold]
+    strata = None if words else one_spelling([name for (name,) in gold])
+    gold = [[name] for name in strata] if strata else gold
     if strata and len(set(strata)) == len(strata) > 2:
         raise DataError(f"{field} differs in every record, so it holds no classes")
     _require_classes(sorted({name for names in gold for name in names}), field)
@@ -62,7 +63,8 @@ def read_task(
 
 
 def _usual(records: Sequence[Record], words: bool | None) -> str:
-    wanted = {None: ("tags", "label", "dialect"), True: ("tags",), False: ("label", "dialect")}
+    of_texts = ("label", "dialect_given", "dialect")
+    wanted = {None: ("tags", *of_texts), True: ("tags",), False: of_texts}
     for field in wanted[words]:
         if any(r.get(field) is not None and (field != "tags" or "tokens" in r) for r in records):
             return field

@@ -1,0 +1,19 @@
+"""Other people's identifiers name a dialect for any text at all."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from ..text.letters import ARABIC_LETTERS, compatible
+from .ngram import Floats
+
+_ARABIC = re.compile(f"[{ARABIC_LETTERS}]")
+
+
+def only_arabic(texts: list[str], identify: Callable[[list[str]], Floats], labels: int) -> Floats:
+    """No answer for a text with no Arabic letter."""
+    probabilities = np.zeros((len(texts), labels), np.float32)
+    if arabic := [i for i, text in enumerate(texts) if _ARABIC.search(compatible(text))]:
+        probabilities[arabic] = identify([texts[i] for i in arabic])
+    return probabilities

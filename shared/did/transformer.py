@@ -1,0 +1,49 @@
+"""Any sentence classifier as an identifier: CAMeLBERT's, other people's, or `ad-train text`'s."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..encoders.heads import Predictor
+from ..errors import DataError
+from ..hub import ModelFiles
+from ..places import MSA, places
+from ..text.charmap import SEPARATOR, join
+from ..text.clean import remove_noise
+from ..text.normalize import Normalizer
+from ..training.manifest import read_manifest
+from .ngram import Floats
+from .published import only_arabic
+
+Prepare = Callable[[list[str]], list[str]]
+
+
+class TransformerIdentifier:
+    forks = False
+
+    def __init__(self, files: ModelFiles, device: str, precision: str) -> None:
+        self._predictor = Predictor(files, device, precision)
+        if self._predictor.pooling.per_word:
+            raise DataError(f"{files.name}: tags words, not sentences; run it with ad-tag")
+        self.labels = self._predictor.labels
+        self._published = self.coarse_first = not read_manifest(files)
+        self._prepare = _preparation(set(self.labels)) if self._published else list
+
+    def probabilities(self, texts: list[str]) -> Floats:
+        prepared = self._prepare(texts)
+        if self._published:
+            return only_arabic(prepared, self._predictor.probabilities, len(self.labels))
+        worded = np.array([any(map(str.isalpha, text)) for text in texts])
+        return self._predictor.probabilities(prepared) * worded[:, None]
+
+
+def _preparation(labels: set[str]) -> Prepare:
+    """What CAMeLBERT's identifiers saw in training. Their labels tell them, even in a copy."""
+    if labels <= {MSA, *(city.code for city in places("city"))}:
+        return Normalizer(["diacritics"])
+    if labels == {country.name.replace(" ", "_") for country in places("country")} - {"Comoros"}:
+        plain = Normalizer(["unicode", "diacritics"])
+        return lambda texts: plain(
+            remove_noise("mentions", remove_noise("urls", join(texts))).split(SEPARATOR)
+        )
+    return list
