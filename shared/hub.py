@@ -126,6 +126,8 @@ def locate(name: str, extra: Sequence[str] = ()) -> ModelFiles:
         return ModelFiles(name, path, _digest(path))
     if entry is None and (path.exists() or not _HUB_ID.fullmatch(name)):
         problem = "not a model folder: no config.json" if path.exists() else "no such folder"
+        if path.suffix == ".pt" or any(path.glob("*.pt")):
+            problem = "a fairseq .pt checkpoint, which transformers cannot load"
         raise DataError(f"{name}: {problem}")
     repository = entry.id if entry else name
     folder = _cached(repository, extra) or _download(repository, extra)

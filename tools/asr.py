@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from ..shared.cli.options import FILTER_FORMATS, device_option, model_option
 from ..shared.errors import OptionError
 from ..shared.hub import DEFAULT_RECOGNISER, locate
 from ..shared.records.reports import signature
-from ..shared.speech.settings import Decoding
+from ..shared.speech.settings import SUBTITLE_FORMATS, Decoding
 
 
 @command(
@@ -21,7 +21,7 @@ from ..shared.speech.settings import Decoding
     example="ad-asr -m whisper-small clips.jsonl | ad-wer --by dialect\n"
     "ad-asr lecture.mp4 -o lecture.srt",
 )
-@filter_options(need_text=False, formats=(*FILTER_FORMATS, "srt", "vtt"))
+@filter_options(need_text=False, formats=(*FILTER_FORMATS, *SUBTITLE_FORMATS))
 @model_option(default=DEFAULT_RECOGNISER)
 @click.option("--segments", is_flag=True, help="A record for each phrase, with its start and end.")
 @click.option("--resume", is_flag=True, help="Continue the interrupted job that had the same -o.")
@@ -64,18 +64,18 @@ def main(job: Job, model: str, segments: bool, resume: bool, **choices: Any) -> 
     """
     from ..shared.speech.journal import Journal, Transcribe
     from ..shared.speech.manifests import read_speech
-    from ..shared.speech.results import as_records, as_subtitles, one_recording, results
+    from ..shared.speech.results import as_records, as_subtitles, checked_start, results
     from ..shared.speech.transcribe import transcribe
 
-    decoding, subtitled = Decoding(**choices), job.to in ("srt", "vtt")
+    decoding, subtitled = Decoding(**choices), job.to in SUBTITLE_FORMATS
     to_file = job.output not in (None, "-") and not str(job.output).startswith("/dev/")
     if resume and not to_file:
         raise OptionError("--resume needs the -o FILE of the job to continue")
     job.reading(keep_blank=False)
     job.protect_inputs(job.output, "-o", decoding.lm or "")
     batches = read_speech(job.source)
-    # A fault at the start of the input should not wait for a model to load.
-    first = one_recording(batches, job.to) if subtitled else list(islice(batches, 1))
+    if not (first := checked_start(batches, job.source, job.to)):
+        return
 
     from ..shared.speech.loading import load_recognizer
 

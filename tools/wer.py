@@ -97,4 +97,5 @@ def main(
 
     stamp = signature(normalize=normalize, references=tally.references, missing=missing, seed=seed)
     rows = report.rows(tally, hyps, scoring, by, seed)
-    job.report([row | {"signature": stamp} for row in rows], hide=report.FOR_PROGRAMS)
+    hidden = report.FOR_PROGRAMS + (report.OF_TOTALS if align else ())
+    job.report([row | {"signature": stamp} for row in rows], hide=hidden)

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from ..errors import DataError
 from ..records import Record
@@ -95,9 +96,14 @@ def _resolved(
     return resolved
 
 
-def _audio_name(record: Record) -> str:
+def _column(record: Record, names: Sequence[str]) -> Any:
+    """The first of these columns that is filled in, however its name is written."""
     columns = {plain_name(name): value for name, value in record.items()}
-    given = next((columns[name] for name in _AUDIO_COLUMNS if columns.get(name)), None)
+    return next((columns[name] for name in names if columns.get(name) not in (None, "")), None)
+
+
+def _audio_name(record: Record) -> str:
+    given = _column(record, _AUDIO_COLUMNS)
     if isinstance(given, dict):  # As the datasets library exports it.
         given = given.get("path")
     if given is None and _is_media(record["id"]):  # Two columns with no header.
@@ -123,12 +129,13 @@ def _times(record: Record) -> dict[str, float | None]:
 
 
 def _seconds(record: Record, name: str) -> float | None:
-    if record.get(name) in (None, ""):
+    given = _column(record, (name, f"{name}time"))
+    if given is None:
         return None
     try:
-        seconds = float(record[name])
+        seconds = float(given)
     except (TypeError, ValueError):
         seconds = math.nan
     if not 0 <= seconds < 1e9:
-        raise BadRecordError(f"{name} must be a number of seconds, not {record[name]!r}")
+        raise BadRecordError(f"{name} must be a number of seconds, not {given!r}")
     return seconds

@@ -1,12 +1,15 @@
 """A job's transcripts, joined to the records that asked for them."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from ..errors import DataError, OptionError
 from ..records import Record
 from ..records.source import Source
+from .audio import read_blocks
 from .journal import Transcribe
 from .manifests import clip_of, reject
+from .settings import SUBTITLE_FORMATS
 from .subtitles import subtitles
 from .transcribe import Segment, Transcript
 
@@ -47,12 +50,15 @@ def as_records(record: Record, transcript: Transcript, *, segments: bool) -> lis
     ]
 
 
-def one_recording(batches: Iterable[list[Record]], to: str) -> list[list[Record]]:
-    """All of the input, provided that one subtitle file can hold it."""
-    records = [record for batch in batches for record in batch]
-    if len({record["audio"] for record in records}) > 1:
+def checked_start(batches: Iterator[list[Record]], source: Source, to: str) -> list[list[Record]]:
+    """The first batches, so that a fault in them need not wait for a model to load."""
+    first = list(batches if to in SUBTITLE_FORMATS else islice(batches, 1))
+    records = [record for batch in first for record in batch]
+    if to in SUBTITLE_FORMATS and len({record["audio"] for record in records}) > 1:
         raise OptionError(f"--to {to} takes one recording at a time; --segments takes many")
-    return [records]
+    if records and not source.reading.skip_bad:
+        next(read_blocks(clip_of(records[0]), 1))
+    return first
 
 
 def as_subtitles(found: Iterable[Result], to: str) -> bytes:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+SUBTITLE_FORMATS = ("srt", "vtt")
+
 
 @dataclass(frozen=True)
 class Decoding:

@@ -21,6 +21,8 @@ _MERGED = ("mr_insertions", "mr_deletions", "mr_substitutions", "mr_correct")
 
 FOR_PROGRAMS = ("cer_low", "cer_high", "cer_diff_low", "cer_diff_high", "characters", *_MERGED)
 """The fields that a table for people leaves out, to fit a terminal."""
+OF_TOTALS = ("wer_low", "wer_high", "utterances", "hours")
+"""What it also leaves out beside alignments, which are then its last column."""
 
 
 def rows(
@@ -66,7 +68,7 @@ def _utterance_rows(tally: Tally, system: int) -> list[Record]:
     return [
         {
             "id": name,
-            **({"group": group} if group else {}),
+            "group": group or None,
             **_figures(own[None], 0),
             "alignment": a,
         }

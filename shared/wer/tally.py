@@ -1,5 +1,6 @@
 """Score batches of utterances, and add the batches up."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -65,7 +66,8 @@ class Scoring:
     def _normalized(self, texts: Sequence[str]) -> list[str]:
         if self.normalize == "none":
             return [" ".join(text.split()) for text in texts]
-        return preset(self.normalize)(list(texts))
+        # An alef followed by a combining hamza is the same letter as the single code point.
+        return preset(self.normalize)([unicodedata.normalize("NFC", text) for text in texts])
 
 
 def add_up(tallies: Iterable[Tally]) -> Tally:

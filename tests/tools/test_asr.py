@@ -76,6 +76,11 @@ def test_segments_and_subtitles(asr, tmp_path):
     assert "\n\n2\n00:00:34," in (tmp_path / "long.srt").read_text(encoding="utf-8")
 
 
+def test_no_model_is_needed_for_no_input_or_a_mistyped_name():
+    assert run("ad-asr", "-m", "./none").records == []
+    assert run("ad-asr", "-m", "./none", "gone.wav").fails("gone.wav", "No such file")
+
+
 def test_options_that_cannot_work(asr):
     assert asr("a.wav", "--resume").fails("-o", status=2)
     assert asr("a.wav", "b.wav", "--to", "vtt").fails("one recording", status=2)

@@ -85,6 +85,10 @@ def test_only_empty_references():
     assert (row["wer"], row["insertions"]) == (None, 1)
 
 
+def test_a_decomposed_letter_is_the_same_letter():
+    assert wer(input=pairs(["\u0627\u0654\u0645"], ["\u0623\u0645"])).records[0]["wer"] == 0
+
+
 def test_no_records():
     assert wer().fails("no records")
 

@@ -7,7 +7,7 @@ logit does exactly that. A short clip then takes about a quarter of the 1,500 po
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
@@ -113,17 +113,15 @@ class Encoder:
         ]
         self._norm = weights.norm("layer_norm")
 
-    def __call__(self, clips: Sequence[Samples]) -> list[tuple[Tensor, Tensor]]:
+    def __call__(self, clips: Sequence[Samples]) -> Iterator[tuple[Tensor, Tensor]]:
         """Each clip's vectors, and the log of how many positions each vector stands for."""
-        encoded: list[tuple[Tensor, Tensor]] = []
         # A CPU is fastest on what fits in its cache; a GPU wants all that it can get.
-        together = 2 if self._positions.is_cpu else len(clips)
+        together = 1 if self._positions.is_cpu else len(clips)
         for kept, run in groupby(clips, self._kept):
             alike = list(run)
             for first in range(0, len(alike), together):
                 states, log_counts = self._encode(alike[first : first + together], kept)
-                encoded += [(state, log_counts) for state in states]
-        return encoded
+                yield from ((state, log_counts) for state in states)
 
     def _kept(self, clip: Samples) -> int:
         """How many positions are computed in full. It depends on no other clip."""
@@ -180,6 +178,7 @@ class Decoder:
 
     def __init__(self, weights: Weights, config: Mapping[str, Any]) -> None:
         self._heads: int = config["decoder_attention_heads"]
+        self._heard: int = config["max_source_positions"]
         self._tokens = weights["embed_tokens.weight"]
         self._positions = weights.exact("embed_positions.weight")
         self._blocks = [
@@ -190,6 +189,12 @@ class Decoder:
         tied = config.get("tie_word_embeddings", True)
         root = Weights(weights.tensors, weights.device, weights.dtype)
         self._project = weights.linear("embed_tokens") if tied else root.linear("proj_out")
+
+    def most_clips(self, slots: int) -> int:
+        """How many clips' keys and values fit in a quarter of a GPU, or in 2 GB elsewhere."""
+        table = self._tokens
+        room = torch.cuda.mem_get_info(table.device)[1] // 4 if table.is_cuda else 2 << 30
+        return max(1, room // (2 * len(self._blocks) * (self._heard + slots) * table[0].nbytes))
 
     def remember(self, encoded: Sequence[tuple[Tensor, Tensor]], slots: int) -> Memory:
         """Start a batch, with room for `slots` tokens a clip."""

@@ -1,15 +1,17 @@
 """Whisper as a recogniser: its prompt, its banned tokens and the choice of padding."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from multiprocessing.pool import ThreadPool
+from threading import Event
 
 import torch
 
 from ...encoders.loading import loading
 from ...errors import DataError, OptionError
 from ...hub import ModelFiles
+from ...text.letters import is_arabic
 from ..audio import Samples
 from ..loops import repeats
 from ..recognizer import DEFAULT_BEAMS, UNREPEATABLE_TOKENS, Hypothesis, token_limit
@@ -20,7 +22,9 @@ from .search import Rules, beam_search
 
 # The weights on which thin padding was measured to cost no accuracy (docs/speech.md).
 THIN_BY_DEFAULT = {
+    "8eaeac122f0bbc54": "openai/whisper-base",
     "acc8b11a05c85ca1": "openai/whisper-small",
+    "47005bda6e1fe84d": "openai/whisper-large-v3-turbo",
 }
 
 
@@ -35,6 +39,7 @@ class Whisper:
         settings = files.read_json("config.json") | files.read_json("generation_config.json")
         with loading(files):
             tensors, self._tokenizer = read_tensors(files.folder), read_tokenizer(files)
+        self._language = decoding.language
         prompt = self._prompt(decoding.language, settings.get("is_multilingual", True))
         self._most_tokens: int = settings["max_target_positions"] - len(prompt)
 
@@ -62,27 +67,32 @@ class Whisper:
     def recognize(
         self, clips: Sequence[Samples], *, forbid_repeats: bool = False
     ) -> list[list[Hypothesis]]:
-        rules = replace(self._rules, unrepeatable=UNREPEATABLE_TOKENS * forbid_repeats)
+        unrepeatable = UNREPEATABLE_TOKENS * forbid_repeats
+        rules = replace(self._rules, unrepeatable=unrepeatable, cancelled=Event())
         # Cores do more on clips of their own than they do sharing each small product.
         threads = torch.get_num_threads() if rules.banned.is_cpu else 1
         lanes = max(n for n in (1, 2, 4) if n == 1 or (threads % n == 0 and len(clips) >= 2 * n))
         if lanes == 1:
             return self._search(clips, rules)
         shares = [clips[lane::lanes] for lane in range(lanes)]
-        try:
-            with ThreadPool(lanes, _use_threads, [threads // lanes]) as pool:
-                found = pool.map(partial(self._search, rules=rules), shares)
-        finally:
-            torch.set_num_threads(threads)
+        with ThreadPoolExecutor(lanes, "lane", _use_threads, (threads // lanes,)) as pool:
+            try:
+                found = list(pool.map(partial(self._search, rules=rules), shares))
+            finally:
+                rules.cancelled.set()  # Ctrl-C reaches only this thread.
+                torch.set_num_threads(threads)
         return [found[n % lanes][n // lanes] for n in range(len(clips))]
 
     @torch.inference_mode()
     def _search(self, clips: Sequence[Samples], rules: Rules) -> list[list[Hypothesis]]:
         limits = [min(token_limit(clip), self._most_tokens) for clip in clips]
-        return [
+        size = self._decoder.most_clips(max(limits) * rules.beams)
+        found = [
             [Hypothesis(self._text(beam.tokens), beam.score, beam.finished) for beam in beams]
-            for beams in beam_search(self._decoder, self._encoder(clips), limits, rules)
+            for part in (slice(first, first + size) for first in range(0, len(clips), size))
+            for beams in beam_search(self._decoder, self._encoder(clips[part]), limits[part], rules)
         ]
+        return list(map(in_arabic_script, found)) if self._language == "ar" else found
 
     def _prompt(self, language: str, multilingual: bool) -> tuple[int, ...]:
         if language != "en" and not (
@@ -101,6 +111,19 @@ class Whisper:
     def _text(self, tokens: Sequence[int]) -> str:
         # Tokens are bytes, so a transcript can hold half a letter.
         return str(self._tokenizer.decode(tokens)).replace("\N{REPLACEMENT CHARACTER}", "").strip()
+
+
+def in_arabic_script(hypotheses: list[Hypothesis]) -> list[Hypothesis]:
+    """Even when told to expect Arabic, Whisper may write a short word as an English one.
+
+    So beams wholly in another script are dropped, unless all are: then it was really said.
+    """
+
+    def is_foreign(text: str) -> bool:
+        return any(map(str.isalpha, text)) and not any(map(is_arabic, text))
+
+    arabic = [each for each in hypotheses if not is_foreign(each.text)]
+    return arabic if any(any(map(str.isalpha, each.text)) for each in arabic) else hypotheses
 
 
 def _use_threads(count: int) -> None:

@@ -1,13 +1,18 @@
 """Beam search over a batch of clips, each of which leaves the batch as soon as it is done."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
+from threading import Event
+from typing import TypeVar
 
 import torch
 from torch import Tensor
 
 from .network import Decoder
+
+Step = TypeVar("Step")
 
 _STEPS_BETWEEN_LOOP_CHECKS = 16
 
@@ -23,6 +28,13 @@ class Rules:
     beams: int
     is_stuck: Callable[[Sequence[int]], bool]
     unrepeatable: int = 0
+    cancelled: Event = field(default_factory=Event)
+
+    def until_cancelled(self, steps: Iterable[Step]) -> Iterator[Step]:
+        for step in steps:
+            if self.cancelled.is_set():
+                raise CancelledError
+            yield step
 
 
 @dataclass(frozen=True)
@@ -76,20 +88,22 @@ class _Search:
 
 
 def beam_search(
-    decoder: Decoder, encoded: Sequence[tuple[Tensor, Tensor]], limits: Sequence[int], rules: Rules
+    decoder: Decoder, encoded: Iterable[tuple[Tensor, Tensor]], limits: Sequence[int], rules: Rules
 ) -> list[list[Beam]]:
     """Each clip's transcripts of at most its limit in tokens, by falling mean log-probability."""
     searches = [_Search(limit) for limit in limits]
     active = list(searches)
     size, device = len(rules.prompt), rules.banned.device
-    memory = decoder.remember(encoded, size + max(limits) * rules.beams)
+    memory = decoder.remember(
+        list(rules.until_cancelled(encoded)), size + max(limits) * rules.beams
+    )
     tokens = torch.tensor([rules.prompt] * len(active), device=device)
     visible = torch.ones(len(active), size, size, dtype=torch.bool, device=device).tril()
     states = decoder.read(memory, tokens, torch.arange(size, device=device), visible)[:, -1:]
     visible = visible[:, -1:]
     itself = torch.eye(rules.beams, dtype=torch.bool, device=device)
 
-    for position in range(size, size + max(limits)):
+    for position in rules.until_cancelled(range(size, size + max(limits))):
         scores, choices = _likeliest(decoder.logits(states), active, rules)
         rows = list(range(len(active)))
         for row in reversed(range(len(active))):

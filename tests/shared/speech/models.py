@@ -97,7 +97,10 @@ def save_speecht5(folder):
         model_writer=trained,
         model_type="char",
         minloglevel=2,
-        **{"bos_id": 0, "pad_id": 1, "eos_id": 2, "unk_id": 3},
+        bos_id=0,
+        pad_id=1,
+        eos_id=2,
+        unk_id=3,
     )
     (folder / "spm_char.model").write_bytes(trained.getvalue())
     tokenizer = hf.SpeechT5Tokenizer(str(folder / "spm_char.model"))
@@ -142,6 +145,33 @@ def save_moonshine(folder):
     )
     torch.manual_seed(0)
     hf.MoonshineForConditionalGeneration(config).save_pretrained(folder)
+    return folder
+
+
+def save_qwen(folder):
+    """A decoder-only model, whose prompt holds the audio and names the language."""
+    import transformers as hf
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    words = ["<unk>", "<end>", "<audio>", "<open>", "<close>", "language", "Arabic", *LETTERS]
+    backend = Tokenizer(models.WordLevel({word: n for n, word in enumerate(words)}, "<unk>"))
+    backend.pre_tokenizer = pre_tokenizers.Whitespace()
+    audio = {"audio_token": "<audio>", "audio_bos_token": "<open>", "audio_eos_token": "<close>"}
+    tokenizer = hf.PreTrainedTokenizerFast(
+        tokenizer_object=backend, pad_token="<end>", extra_special_tokens=audio
+    )
+    template = "<open><audio><close>{{ messages[-1].content[0].text }}"
+    hf.Qwen3ASRProcessor(hf.Qwen3ASRFeatureExtractor(), tokenizer, template).save_pretrained(folder)
+    encoder = {"encoder_layers": 1, "encoder_attention_heads": 2, "encoder_ffn_dim": 32}
+    encoder |= {"d_model": 32, "output_dim": 32, "downsample_hidden_size": 4}
+    decoder = {"model_type": "qwen3", "vocab_size": len(words), "hidden_size": 32, "head_dim": 16}
+    decoder |= {"num_hidden_layers": 1, "num_attention_heads": 2, "num_key_value_heads": 2}
+    decoder |= {"intermediate_size": 32, "initializer_range": 0.5}
+    config = hf.Qwen3ASRConfig(
+        audio_config=encoder, text_config=decoder, audio_token_id=2, pad_token_id=1, eos_token_id=1
+    )
+    torch.manual_seed(0)
+    hf.Qwen3ASRForConditionalGeneration(config).save_pretrained(folder)
     return folder
 
 

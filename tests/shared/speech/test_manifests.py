@@ -51,6 +51,11 @@ def test_nemo_offsets(read):
     assert clip_of(record) == Clip(Path("/a.wav"), 1.5, 3.5)
 
 
+def test_times_in_a_spreadsheet(read):
+    (record,) = read({"m.csv": "Audio,Text,Start Time,END\n/a.wav,نعم,1.5,3.5\n"})
+    assert clip_of(record) == Clip(Path("/a.wav"), 1.5, 3.5)
+
+
 def test_each_of_several_manifests_has_its_own_folder(read, tmp_path):
     files = dict.fromkeys(["x/m.jsonl", "y/m.jsonl"], '{"audio": "a.wav"}')
     records = read(files, "set/x/m.jsonl", "set/y/m.jsonl")

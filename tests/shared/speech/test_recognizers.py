@@ -91,6 +91,23 @@ def test_any_other_model_runs_through_generate(tmp_path):
         assert text
 
 
+def test_a_prompted_model_is_told_the_language_and_its_prompt_is_left_out(tmp_path):
+    folder = models.save_qwen(tmp_path)
+    processor = hf.AutoProcessor.from_pretrained(folder)
+    model = hf.AutoModelForSpeechSeq2Seq.from_pretrained(folder)
+    for clip, text in zip(CLIPS, texts(load(folder, beams=1)), strict=True):
+        inputs = processor.apply_transcription_request(clip, language="Arabic")
+        tokens = model.generate(**inputs, max_new_tokens=30)[0, inputs["input_ids"].shape[1] :]
+        assert text.startswith(processor.decode(tokens, skip_special_tokens=True))
+        assert text
+
+
+def test_a_fairseq_checkpoint_is_refused(tmp_path):
+    (tmp_path / "artst_egy.pt").touch()
+    with pytest.raises(DataError, match="fairseq"):
+        load(tmp_path)
+
+
 def test_a_model_with_no_head_is_refused(tmp_path):
     folder = models.save_ctc(tmp_path)
     hf.Wav2Vec2Model.from_pretrained(folder).save_pretrained(folder)

@@ -1,6 +1,9 @@
 """Our Whisper against that of transformers, on the same weights."""
 
 import shutil
+import signal
+import threading
+import time
 
 import numpy as np
 import pytest
@@ -11,7 +14,9 @@ from transformers import WhisperFeatureExtractor, WhisperForConditionalGeneratio
 from arabic_dialects.shared.errors import OptionError
 from arabic_dialects.shared.hub import locate
 from arabic_dialects.shared.speech.loading import load_recognizer
+from arabic_dialects.shared.speech.recognizer import Hypothesis
 from arabic_dialects.shared.speech.settings import Decoding
+from arabic_dialects.shared.speech.whisper.recognizer import in_arabic_script
 from arabic_dialects.shared.speech.whisper.spectrogram import log_mel
 from tests.shared.speech.models import save_arpa, save_whisper
 from tests.shared.speech.sounds import RATE, babble
@@ -79,6 +84,26 @@ def test_a_transcript_does_not_depend_on_its_batch(folder):
     assert together == [whisper.recognize([clip])[0][0].text for clip in CLIPS]
 
 
+def test_an_interrupt_stops_every_lane(folder, monkeypatch):
+    whisper, steps = load(folder), []
+    logits = whisper._decoder.logits
+
+    def interrupted(states):
+        steps.append(states)
+        if len(steps) == 2:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        time.sleep(0.05)
+        return logits(states)
+
+    monkeypatch.setattr(whisper._decoder, "logits", interrupted)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
+    monkeypatch.setattr(torch, "set_num_threads", lambda count: None)
+    with pytest.raises(KeyboardInterrupt):
+        whisper.recognize(CLIPS)
+    assert not [each for each in threading.enumerate() if each.name.startswith("lane")]
+    assert len(steps) < 30
+
+
 def test_padding_is_whole_for_weights_that_were_never_measured(folder):
     auto, full, thin = (
         load(folder, padding=p).recognize(CLIPS[:1]) for p in ("auto", "full", "thin")
@@ -110,6 +135,19 @@ def test_older_checkpoints(folder, tmp_path):
     weights = WhisperForConditionalGeneration.from_pretrained(folder).state_dict()
     torch.save(weights, old / "pytorch_model.bin")
     assert load(old).recognize(CLIPS[:1]) == load(folder).recognize(CLIPS[:1])
+
+
+@pytest.mark.parametrize(
+    ("beams", "best"),
+    [
+        (["yes sir", "يسار"], "يسار"),
+        (["عندي meeting", "عندي ميتنج"], "عندي meeting"),
+        (["thank you", "...", "Thank you."], "thank you"),
+        (["20", "عشرين"], "20"),
+    ],
+)
+def test_arabic_does_not_come_out_as_english(beams, best):
+    assert in_arabic_script([Hypothesis(text) for text in beams])[0].text == best
 
 
 def test_an_unknown_language(folder):
