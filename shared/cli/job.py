@@ -1,5 +1,6 @@
 """One run of a command: its input, output, progress and closing note."""
 
+import gc
 import os
 import sys
 import warnings
@@ -35,6 +36,7 @@ class Job:
     def running(self, rejects: str | None, opens_output: bool) -> Iterator[None]:
         """Open the outputs before the work, so that one which cannot be written costs nothing."""
         warnings.simplefilter("ignore")
+        gc.set_threshold(100_000)  # Records hold no cycles, and come by the million.
         if not self.interactive:
             os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
         self.protect_inputs(self.output, "-o")

@@ -15,7 +15,7 @@ NOT_UTF8 = "not UTF-8; name the encoding, for Windows Arabic with --encoding cp1
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # Hashed for each record, and quickest by identity.
 class Reading:
     """How to read. The defaults guess whatever is unambiguous."""
 

@@ -78,6 +78,12 @@ def field_names(names: tuple[str, ...], reading: Reading) -> tuple[str, ...]:
     return tuple(fields)
 
 
+def renamed(item: Record, reading: Reading) -> Record:
+    names = tuple(item)
+    fields = field_names(names, reading)
+    return item if fields == names else dict(zip(fields, item.values(), strict=True))
+
+
 def _roles(names: tuple[str, ...], reading: Reading) -> dict[str, int]:
     roles: dict[str, int] = {}
 
@@ -97,9 +103,11 @@ def _roles(names: tuple[str, ...], reading: Reading) -> dict[str, int]:
     if len(texts) == 1 or (texts and plain_name(names[texts[0]]) == "text"):
         assign("text", texts)
     # A report's `words` is a count; only beside tags are they the sentence's words.
-    if "tokens" in map(plain_name, names) or named(names, "tags"):
+    tags = named(names, "tags")
+    if "tokens" in map(plain_name, names) or tags:
         assign("tokens", named(names, "tokens"))
-        assign("tags", named(names, "tags"))
+    if "tokens" in roles and len(tags) == 1:
+        assign("tags", tags)
     if reading.need_text and not roles.keys() & {"text", "tokens"}:
         problem = "several columns could be the text" if texts else "no text column"
         raise BadRecordError(f"{problem} among {listing(names)}; name one with --field")
@@ -114,6 +122,8 @@ def _roles(names: tuple[str, ...], reading: Reading) -> dict[str, int]:
 
 def complete(record: Record) -> Record:
     """Check the fields that tools rely on, and fill `text` from the words."""
+    if type(record.get("text")) is str and "tokens" not in record:
+        return record
     tokens, tags = record.get("tokens"), record.get("tags")
     if isinstance(tokens, list):
         if not all(isinstance(token, str) for token in tokens):

@@ -1,10 +1,12 @@
 """The fields that several tools read or rewrite."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from ..errors import DataError
+from ..places import find_place
 from . import Record
 from .blocks import Reading
 from .columns import field_names, listing, position
@@ -14,7 +16,7 @@ _SPLITS = {
     **dict.fromkeys(["dev", "val", "valid", "validation", "development"], "dev"),
     **dict.fromkeys(["test", "testing"], "test"),
 }
-_PER_WORD = ("tags", "pred_tags")
+_TAGS = re.compile(r"tags|^(?:[ux]?pos|ner|labels)$", re.IGNORECASE)
 
 
 def split_name(value: Any) -> str | None:
@@ -32,13 +34,24 @@ def label_of(value: Any) -> str | None:
     return None if value is None else str(value).strip() or None
 
 
+def one_spelling(labels: Sequence[str]) -> list[str]:
+    """The first spelling of each class: `Positive` is `positive`, and `Egypt` is `EG`."""
+    places = {label: find_place(label) for label in labels}
+    first: dict[object, str] = {}
+    spelt = {}
+    for label, place in places.items():
+        key = re.sub(r"(?<=\w)\.0?$", "", unicodedata.normalize("NFKC", label).casefold())
+        spelt[label] = first.setdefault(place or key, label)
+    return [spelt[label] for label in labels]
+
+
 def find_field(records: Iterable[Record], wanted: str, option: str) -> str:
     """The field that the user means, in any letter case or by its column's name in the file."""
     names = list({name: None for record in records for name in record})
     found = None if wanted.isdecimal() and wanted not in names else position(names, wanted)
     if found is not None:
         return names[found]
-    (renamed,) = field_names((wanted,), Reading(need_text=False))
+    renamed = field_names(("tokens", wanted), Reading(need_text=False))[1]
     if renamed in names and not any(
         name.lower().endswith("label") for name in {*names} - {renamed}
     ):
@@ -57,8 +70,8 @@ def rewrite_text(records: Sequence[Record], rewrite: Callable[[list[str]], list[
     for record in worded:
         joined = " ".join(record["tokens"])
         words = [next(pieces).split() for _ in record["tokens"]]
-        for field in _PER_WORD:
-            if isinstance(tags := record.get(field), list) and len(tags) == len(words):
+        for field, tags in record.items():
+            if isinstance(tags, list) and len(tags) == len(words) and _TAGS.search(field):
                 record[field] = _follow(tags, [len(each) for each in words])
         record["tokens"] = [word for each in words for word in each]
         if joined != " ".join(record["tokens"]):

@@ -12,7 +12,7 @@ from .jsonl import read_json, read_jsonl
 from .lines import read_text
 from .streams import HEAD, as_utf8, display_name, open_bytes, refuse_failure, unify_line_ends
 from .tables import read_delimited
-from .words import conll_cells, is_comment, is_word_table, read_conll, read_conllu
+from .words import conll_cells, is_comment, looks_tagged, read_conll, read_conllu
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _SUFFIXES = {
@@ -33,8 +33,6 @@ _READERS = {
 _OBJECT = re.compile(r"""\s*\{\s*(?:["'][^"']*["']\s*:|\}\s*$)""")
 _DOCUMENT = re.compile(r'\s*(?:window\.YTD|\[\s*(?:\{\s*["}]|\]\s*$|"[^\n"]*"\s*[,\]])|\{\s+")')
 _CONLLU_WORD = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]+){9}")
-_TAG = re.compile(r"[A-Z][\w+:$.-]*", re.ASCII)
-_SPAN_TAG = re.compile(r"O|[BIES]-\S+")
 
 
 def suffix(path: str) -> str:
@@ -104,23 +102,5 @@ def _guess(head: str, by_name: str | None, reading: Reading) -> str | None:
     rows = [line for line in lines if not is_comment(line)]
     if rows and rows[0].startswith("1") and all(map(_CONLLU_WORD.match, rows[:50])):
         return "conllu"
-    return "conll" if _is_conll(rows, every) else by_name
-
-
-def _is_conll(rows: list[str], every: list[str]) -> bool:
-    """Single words with tags: of entities, or in sentences that blank lines part."""
-    words = [cells for line in rows if (cells := conll_cells(line))]
-    tagged = [
-        cells[-1]
-        for cells in words
-        if len(cells) == len(words[0]) > 1
-        and _TAG.fullmatch(cells[-1])
-        and all(" " not in cell.strip() for cell in cells)
-        and all(map(str.isascii, cells[1:]))
-    ]
-    if len(words) < 2 or len(tagged) < 0.9 * len(words) or not _TAG.fullmatch(words[0][-1]):
-        return False
-    if all(map(_SPAN_TAG.fullmatch, tagged)):
-        return len(tagged) == len(words) or tagged[0] == words[0][-1]
-    parted = len(words) < len(every) - 1
-    return parted and words[0][-1].isupper() and not is_word_table(words[0])
+    cells = [conll_cells(line) for line in every[:-1] if not is_comment(line)]
+    return "conll" if looks_tagged(cells) else by_name

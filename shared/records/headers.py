@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from .blocks import BadRecordError, Reading
 from .columns import listing, named, position
 from .delimited import Dialect, split_rows
-from .words import Rows, is_word_table
+from .words import Rows, is_word_table, looks_tagged
 
 _TITLE_ROWS = 30
 _ARABIC = re.compile("[\u0621-\u064a\ufb50-\ufefc]")
@@ -88,6 +88,8 @@ def find_dialect(head: str, format: str | None, reading: Reading) -> Dialect | N
 
 
 def find_header(rows: Rows, reading: Reading) -> Header:
+    if len(filled(rows)[0][1]) == 2 and looks_tagged([cells for _, cells in rows]):
+        return Header(("word", "tag"), 0)
     rows = filled(rows)
     start = named_header(rows, reading)
     if start is None:

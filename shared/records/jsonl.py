@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from operator import itemgetter
 from typing import Any
@@ -13,13 +14,13 @@ import orjson
 from ..errors import DataError
 from . import Record
 from .blocks import NOT_UTF8, Bad, BadRecordError, Block, Parsed, Reading, check_decoded, decode
-from .columns import complete, field_names
+from .columns import complete, field_names, renamed
 from .streams import RECORD_LIMIT, TOO_LONG, line_blocks, refuse_failure
 from .tweets import TWEET_KEYS, unwrap
 
-DEPTH_LIMIT = 200
+DEPTH_LIMIT = 254
 _TOO_DEEP = f"nested deeper than the limit of {DEPTH_LIMIT} levels"
-_DIGITS = bytes.maketrans(b"-123456789", b"0" * 10)
+_OUTLINE = bytes.maketrans(b"-123456789[", b"0000000000{")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _LENIENT = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 _ARCHIVE_PREFIX = re.compile(r"\s*window\.[\w.]+\s*=")
@@ -32,27 +33,30 @@ def read_jsonl(chunks: Iterable[bytes], name: str, reading: Reading) -> Iterator
 
 
 def _parse_lines(block: bytes, first: int, reading: Reading) -> Parsed:
-    lines = block.split(b"\n")[:-1]
-    plain = not _has_long_number(block)
-    if plain and block.count(b"{") + block.count(b"[") - len(lines) < DEPTH_LIMIT:
-        try:
-            if _are_ready(records := list(map(orjson.loads, lines)), reading):
-                return Parsed(records)
-        except (orjson.JSONDecodeError, KeyError, TypeError, BadRecordError):
-            pass  # The loop below finds the line and names the cause.
+    outline = block.translate(_OUTLINE)
+    exact = not _has_long_number(outline)
+    if exact:
+        # Parsing the block as one array saves a call for each line.
+        with suppress(orjson.JSONDecodeError, KeyError, TypeError, BadRecordError):
+            items = orjson.loads(b"[%b]" % (commas := block.replace(b"\n", b",\n"))[:-2])
+            if len(items) == len(commas) - len(block) and _are_ready(items, reading):
+                for item in items if outline.count(b"{") - len(items) >= DEPTH_LIMIT else ():
+                    _check_depth(item)
+                return Parsed(items)
     parsed = Parsed()
-    for number, line in enumerate(lines, first):
-        if line.strip():
+    for number, line in enumerate(block.split(b"\n"), first):
+        if line and not line.isspace():
             try:
-                parsed.records += _records(_load(line, plain), reading)
+                parsed.records += _records(_load(line, exact), reading)
             except BadRecordError as error:
                 parsed.bad.append(Bad(number, str(error), decode(line)[0]))
     return parsed
 
 
-def _has_long_number(data: bytes) -> bool:
+def _has_long_number(outline: bytes) -> bool:
     """orjson would round an integer of more than 64 bits through a float."""
-    return b"0" * 20 in data.translate(_DIGITS)
+    before_runs = outline.split(b"0" * 20)[:-1]
+    return any(piece.rstrip().endswith((b":", b",", b"{")) for piece in before_runs)
 
 
 def _are_ready(items: list[Any], reading: Reading) -> bool:
@@ -65,12 +69,12 @@ def _are_ready(items: list[Any], reading: Reading) -> bool:
     return field_names(keys, reading) == keys
 
 
-def _load(line: bytes, plain: bool) -> Any:
+def _load(line: bytes, exact: bool) -> Any:
     try:
-        item = orjson.loads(line) if plain else _load_leniently(line)
+        item = orjson.loads(line) if exact else _load_leniently(line)
     except orjson.JSONDecodeError:
         item = _load_leniently(line)
-    if line.count(b"{") + line.count(b"[") > DEPTH_LIMIT:
+    if len(line) > 2 * DEPTH_LIMIT:
         _check_depth(item)
     return item
 
@@ -100,26 +104,30 @@ def _without_surrogates(item: Any, source: str) -> Any:
 
 
 def _check_depth(item: Any) -> None:
-    level = [item]
-    for _ in range(DEPTH_LIMIT):
-        nested = [each for each in level if isinstance(each, dict | list)]
-        level = [v for each in nested for v in (each.values() if isinstance(each, dict) else each)]
-    if any(isinstance(each, dict | list) for each in level):
-        raise BadRecordError(_TOO_DEEP)
+    """The limit is that of orjson's writer, which finds it far quicker than a walk does."""
+    try:
+        orjson.dumps(item)
+    except orjson.JSONEncodeError:
+        level = [item]
+        for _ in range(DEPTH_LIMIT + 1):
+            nested = [each for each in level if isinstance(each, dict | list)]
+            level = [
+                v for each in nested for v in (each.values() if isinstance(each, dict) else each)
+            ]
+        if nested:
+            raise BadRecordError(_TOO_DEEP) from None
 
 
 def _records(item: Any, reading: Reading) -> list[Record]:
+    if isinstance(item, dict):
+        if TWEET_KEYS.isdisjoint(item) or reading.field in ("full_text", "data"):
+            return [complete(renamed(item, reading))]
+        return [complete(renamed(each, reading)) for each in unwrap(item)]
     if isinstance(item, str):
         return [{"text": item}]
     if isinstance(item, list) and all(isinstance(each, dict) for each in item):
         return [record for each in item for record in _records(each, reading)]
-    if not isinstance(item, dict):
-        raise BadRecordError("not a JSON object")
-    untouched = TWEET_KEYS.isdisjoint(item) or reading.field in ("full_text", "data")
-    return [
-        complete(dict(zip(field_names(tuple(each), reading), each.values(), strict=True)))
-        for each in ([item] if untouched else unwrap(item))
-    ]
+    raise BadRecordError("not a JSON object")
 
 
 def read_json(chunks: Iterable[bytes], name: str, reading: Reading) -> Iterator[Block]:
@@ -168,7 +176,7 @@ def _skip_space(text: str, at: int) -> int:
 def _add_item(parsed: Parsed, item: Any, source: str, line: int, reading: Reading) -> None:
     try:
         refuse_failure(source.encode())
-        if source.count("{") + source.count("[") > DEPTH_LIMIT:
+        if len(source) > 2 * DEPTH_LIMIT:
             _check_depth(item)
         parsed.records += _records(_without_surrogates(item, source), reading)
     except UnicodeEncodeError:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import repeat
 from pathlib import PurePath
 from typing import TypeVar
 
@@ -37,7 +38,8 @@ class _Origin:
     def _stamp(self, parsed: Parsed, before: int) -> None:
         """Fill in `id`, `source` and `split`."""
         records = parsed.records
-        unnamed = [i for i, record in enumerate(records) if record.get("id") in (None, "")]
+        ids = list(map(dict.get, records, repeat("id")))
+        unnamed = [] if all(ids) else [i for i, given in enumerate(ids) if given in (None, "")]
         numbers = parsed.numbers or range(before + 1, before + len(records) + 1)
         for i in unnamed:
             given = f"{self.name}:{numbers[i]}" if self.one_of_several else numbers[i]

@@ -17,6 +17,8 @@ Rows = list[tuple[int, list[str]]]
 WORD_LIMIT = 1_000_000
 _SENTENCE_ID = re.compile(r"#\s*sent_id\s*=\s*(.*)")
 _RANGE = re.compile(r"(\d{1,9})-(\d{1,9})")
+_TAG = re.compile(r"[A-Z][\w+:$.-]*", re.ASCII)
+_SPAN_TAG = re.compile(r"O|[BIES]-\S+")
 _UPOS = {"ADJ", "ADP", "ADV", "CCONJ", "DET", "NOUN", "PRON", "PROPN", "PUNCT", "VERB"}
 
 
@@ -62,7 +64,8 @@ class _Sentences:
             check_decoded(self.raw[-1])
             if len(cells) <= max(word, tag, 1) or not cells[tag].strip():
                 raise BadRecordError("expected a word and its tag")
-            self.words.append((cells[word].strip(), cells[tag].strip()))
+            if form := " ".join(cells[word].split()):  # Some files tag stray white space.
+                self.words.append((form, cells[tag].strip()))
         except BadRecordError as error:
             self.fault = self.fault or (line, str(error))
 
@@ -112,18 +115,25 @@ def is_comment(line: str) -> bool:
 
 
 def conll_cells(line: str) -> list[str]:
-    if not line.strip(",; \t"):
-        return []
-    if "\t" in line:
-        return line.rstrip("\t ").split("\t")
-    if len(cells := line.split()) > 1 and not re.search("[,;]", cells[-1]):
-        return cells
-    # A spreadsheet's export, where only a word that holds a separator or a quote is quoted.
-    cut = max(line.rfind(","), line.rfind(";"))
-    word = line[: max(cut, 0)]
-    if len(word) > 2 and word[0] == word[-1] == '"':
-        word = word[1:-1].replace('""', '"')
-    return [word, line[cut + 1 :]] if cut >= 0 else [line]
+    return line.rstrip("\t ").split("\t") if "\t" in line.strip() else line.split()
+
+
+def looks_tagged(rows: Sequence[list[str]]) -> bool:
+    """Single words with tags and no header: of entities, or in sentences parted by empty rows."""
+    words = [cells for cells in rows if "".join(cells).strip()]
+    tags = [
+        cells[-1]
+        for cells in words
+        if len(cells) == len(words[0]) > 1
+        and _TAG.fullmatch(cells[-1])
+        and all(" " not in cell.strip() for cell in cells)
+        and all(map(str.isascii, cells[1:]))
+    ]
+    if len(words) < 2 or len(tags) < 0.9 * len(words) or is_word_table(words[0]):
+        return False
+    if 10 * sum(map(bool, map(_SPAN_TAG.fullmatch, tags))) > 9 * len(tags):
+        return bool(_SPAN_TAG.fullmatch(words[0][-1]))
+    return len(words) < len(rows) and words[0][-1].isupper()
 
 
 def read_conllu(chunks: Iterable[bytes], name: str, reading: Reading) -> Iterator[Block]:
@@ -140,7 +150,10 @@ def read_conllu(chunks: Iterable[bytes], name: str, reading: Reading) -> Iterato
                 left = 0
             elif line.startswith("#"):
                 if found := _SENTENCE_ID.match(line):
+                    sentences.end()
                     sentences.id = found[1].encode(errors="replace").decode().strip()
+            elif not cells[0][:1].isdecimal():
+                sentences.parsed.bad.append(Bad(number, "neither a word nor a comment", line))
             elif (span := _RANGE.fullmatch(cells[0])) and len(cells) > word:
                 parts = left = (int(span[2]) - int(span[1]) + 1) * reading.join_clitics
                 surface = cells[word].encode(errors="replace").decode()

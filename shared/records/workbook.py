@@ -83,8 +83,8 @@ def _choose(book: CalamineWorkbook, name: str, reading: Reading) -> CalamineShee
     if reading.sheet is not None:
         if reading.sheet not in names:
             raise DataError(f"{name}: --sheet {reading.sheet}: the sheets are {listing(names)}")
-        return book.get_sheet_by_name(reading.sheet)
-    sheets = [book.get_sheet_by_name(each) for each in names]
+        return book.get_sheet_by_name(reading.sheet, load_merged_cells=False)
+    sheets = [book.get_sheet_by_name(each, load_merged_cells=False) for each in names]
     heads = [(sheet, filled(list(islice(_rows(sheet), _BATCH)))) for sheet in sheets]
     used = [sheet for sheet, head in heads if head]
     with_text = [sheet for sheet, head in heads if named_header(head, reading) is not None]

@@ -27,10 +27,15 @@ class Sink(Protocol):
 
 def to_jsonl(records: Sequence[Record]) -> bytes:
     try:
+        # One call for all is quicker, and right unless `},{` also occurs inside a record.
+        whole = orjson.dumps(records, option=orjson.OPT_SERIALIZE_NUMPY)
+        lines = whole.replace(b"},{", b"}\n{")
+        if lines.count(b"\n") == len(records) - 1:
+            return lines[1:-1] + b"\n"
         return b"".join(map(_dumps, records))
     except orjson.JSONEncodeError:  # An integer of more than 64 bits.
-        lines = (json.dumps(each, ensure_ascii=False, separators=(",", ":")) for each in records)
-        return "".join(line + "\n" for line in lines).encode(errors="replace")
+        slow = (json.dumps(each, ensure_ascii=False, separators=(",", ":")) for each in records)
+        return "".join(line + "\n" for line in slow).encode(errors="replace")
 
 
 def encode(records: Sequence[Record], to: str) -> bytes:

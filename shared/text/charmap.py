@@ -6,7 +6,6 @@ A block is many texts joined by NUL, so that a regex or a numpy call runs once f
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -112,10 +111,9 @@ def limit_repeats(codes: Codes, most: int) -> Codes:
     return np.delete(codes, extra[arabic]) if arabic.any() else codes
 
 
-def compose(text: str, form: Literal["NFC", "NFKC"]) -> str:
-    """`unicodedata.normalize`, kept linear: it sorts a run of marks in quadratic time."""
-    pieces = [text] if len(text) < 1024 else _LONG_RUN.split(text)
-    return "".join(unicodedata.normalize(form, piece) for piece in pieces)
+def _in_pieces(compose: Callable[[str], str], text: str) -> str:
+    """Keeps Unicode normalisation linear: it sorts a run of marks in quadratic time."""
+    return compose(text) if len(text) < 1024 else "".join(map(compose, _LONG_RUN.split(text)))
 
 
 def combines(char: str) -> bool:
@@ -125,14 +123,14 @@ def combines(char: str) -> bool:
     return unicodedata.category(char) in ("Mn", "Mc") or "\u1160" <= char <= "\u11ff"
 
 
-def settle(step: Step, texts: list[str], form: Literal["NFC", "NFKC"]) -> list[str]:
+def settle(step: Step, texts: list[str], compose: Callable[[str], str]) -> list[str]:
     """Compose and rewrite until nothing changes, since a removal can bring new neighbours."""
     texts, active = list(texts), list(range(len(texts)))
     for _ in range(_ROUNDS):
         if not active:
             break
         before = [texts[i] for i in active]
-        after, watched = step([compose(text, form) for text in before])
+        after, watched = step([_in_pieces(compose, text) for text in before])
         for i, text in zip(active, after, strict=True):
             texts[i] = text
         active = [active[k] for k in watched if before[k] != after[k]]

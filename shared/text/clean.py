@@ -8,7 +8,14 @@ from dataclasses import dataclass
 from functools import cache
 
 from .charmap import SEPARATOR, CharMap, combines, join, settle, squeeze, to_block
-from .letters import ARABIC_LETTERS, compatible, is_arabic, is_invisible, is_presentation_form
+from .letters import (
+    ARABIC_LETTERS,
+    compatible,
+    composed,
+    is_arabic,
+    is_invisible,
+    is_presentation_form,
+)
 
 # Each pattern starts with a literal, which `re` finds far faster than a class or a look-behind.
 _URL_REST = r"[!#-(*-;=?-\\^-~]*+(?:(?<=[/=#_-])\w[\w/%=&#.-]*+)?(?:(?<=\w)\)(?=[\w/]))?…?"
@@ -59,7 +66,7 @@ class Cleaner:
         if not texts:
             return []
         cleaned, watched = self._step(texts)
-        settled = settle(self._step, [cleaned[i] for i in watched], "NFC")
+        settled = settle(self._step, [cleaned[i] for i in watched], composed)
         for i, text in zip(watched, settled, strict=True):
             cleaned[i] = text
         return cleaned

@@ -7,13 +7,20 @@ ARABIC_LETTERS = (
 )
 """The inside of a regex class."""
 
-# NFKC leaves these two ligatures whole; camel_tools spells them out, and so do we.
+# NFKC spells the first with a Persian yeh and leaves the second whole; we follow camel_tools.
 _LIGATURES = {"\ufdfc": "ريال", "\ufdfd": "بسم الله الرحمن الرحيم"}
 _VISIBLE_FORMATS = "\u0600\u0601\u0602\u0603\u0604\u0605\u06dd"
 
 
-def compatible(char: str) -> str:
-    return _LIGATURES.get(char) or unicodedata.normalize("NFKC", char)
+def compatible(text: str) -> str:
+    """Unicode's NFKC."""
+    for ligature, words in _LIGATURES.items():
+        text = text.replace(ligature, words)
+    return unicodedata.normalize("NFKC", text)
+
+
+def composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
 
 
 def is_presentation_form(char: str) -> bool:

@@ -16,6 +16,7 @@ from .charmap import (
     to_block,
     to_codes,
 )
+from .letters import compatible
 from .rules import PRESETS, RULES
 from .scripts import ABDUL, abdul_rule, transliteration, vowel_word_keeper
 
@@ -66,7 +67,7 @@ class Normalizer:
         texts = _through(self._before, texts)
         if self._rules:
             folded, watched = self._step(texts)
-            settled = settle(self._step, [texts[i] for i in watched], "NFKC")
+            settled = settle(self._step, [texts[i] for i in watched], compatible)
             for i, text in zip(watched, settled, strict=True):
                 folded[i] = text
             texts = folded
@@ -87,7 +88,7 @@ class Normalizer:
         if "unicode" not in self._rules:
             return False
         folded = self._fold(char)
-        merges = any(map(combines, unicodedata.normalize("NFKC", char) + folded))
+        merges = any(map(combines, compatible(char) + folded))
         return merges or any(map(unicodedata.combining, folded))
 
 
