@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import DataError
-from ..places import find_place
 from ..records import Record
 from ..records.columns import listing
-from ..records.fields import find_field, label_of, split_name
+from ..records.fields import find_field, label_of, one_spelling, split_name
 from ..splitting.duplicates import text_keys
 from ..splitting.parts import assign_parts
 
@@ -120,7 +119,7 @@ def _task(
     keys = text_keys([record.get("text", "") for record in records])
     keys = [key or f"\0{i}" for i, key in enumerate(keys)]
     if not per_word:
-        labels = _one_spelling(labels)
+        labels = [[label] for label in one_spelling([label for (label,) in labels])]
     classes = [None if per_word else each[0] for each in labels]
     if len({*classes}) > MOST_CLASSES:
         raise DataError(f"the target has {len({*classes})} classes; the limit is {MOST_CLASSES}")
@@ -146,15 +145,6 @@ def _task(
         raise _TooLittleError("too few different texts for a training, a dev and a test part")
     chosen = np.array(list(parts.values()))
     return Task(group, [records[i] for i in parts], [labels[i] for i in parts], chosen, own_dev)
-
-
-def _one_spelling(labels: list[list[str]]) -> list[list[str]]:
-    """`Egypt` in one file and `EG` in another are one class."""
-    places = {label: find_place(label) for (label,) in labels}
-    if not all(places.values()):
-        return labels
-    first: dict[object, str] = {}
-    return [[first.setdefault(places[label], label)] for (label,) in labels]
 
 
 def _given_parts(
