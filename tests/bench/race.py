@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 
 PEERS = Path(__file__).parent / "peers"
+_ENV = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
 
 @dataclass(frozen=True)
@@ -27,17 +28,18 @@ def peer(script, *args):
     return shlex.join([sys.executable, str(PEERS / script), *map(str, args)])
 
 
+def shell(command):
+    subprocess.run(command, shell=True, check=True, stdout=subprocess.DEVNULL, env=_ENV)
+
+
 def measure(command, repeats=1):
     """The best of `repeats` runs of a shell command, whose output is thrown away."""
     return min((_once(command) for _ in range(repeats)), key=lambda timing: timing.seconds)
 
 
 def _once(command):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen(
-        command, shell=True, stdout=subprocess.DEVNULL, env=os.environ | {"PATH": path}
-    )
+    process = psutil.Popen(command, shell=True, stdout=subprocess.DEVNULL, env=_ENV)
     watch = os.pidfd_open(process.pid)
     while not _ends_within(watch, 0.1 + (time.perf_counter() - start) / 20):
         with suppress(psutil.Error):
