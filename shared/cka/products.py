@@ -101,7 +101,8 @@ def through_features(
         total = _total(cross) - zero_diagonal * on_diagonal
         diagonals = diagonal(p) * diagonal(q)
         by_row = np.vecdot(right(p) @ cross.astype(np.float32), right(q))
-        return np.c_[[total, on_diagonal], [by_row - zero_diagonal * diagonals, diagonals]]
+        rows = [by_row - zero_diagonal * diagonals, diagonals]
+        return np.column_stack([[total, on_diagonal], np.array(rows)])
 
     def with_itself(task: tuple[Centred, int]) -> Doubles:
         side, layer = task

@@ -101,7 +101,7 @@ def _bubbles(
     view: Bbox,
     anchor: Place,
 ) -> None:
-    """Laid out in points: a place's bubbles side by side, and its label at the nearest free spot."""
+    """Laid out in points: a place's bubbles side by side, its label at the nearest free spot."""
     scale = 72 * _INCHES / view.width * np.array([1, _STRETCH])
     places = group_by(
         sorted(points, key=lambda point: -abs(point.value)), lambda point: point.place
@@ -159,7 +159,9 @@ def _free_spot(near: Bbox, size: np.ndarray, taken: list[Bbox], frame: Bbox) -> 
         for angle in np.radians([270, 90, 0, 180, 315, 225, 45, 135]):
             way = np.array([math.cos(angle), math.sin(angle)])
             middle = (
-                near.get_points().mean(0) + way * (near.size / 2 + gap) + np.rint(way) * size / 2
+                near.get_points().mean(0)
+                + way * (np.array(near.size) / 2 + gap)
+                + np.rint(way) * size / 2
             )
             spots.append((Bbox([middle - size / 2, middle + size / 2]), gap))
 

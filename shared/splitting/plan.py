@@ -59,7 +59,9 @@ def _parts(records: Sequence[Record]) -> list[str | None]:
 
 
 def _balanced(records: list[Record], plan: Plan, note: Note) -> list[Record]:
-    groups = _column(records, plan.balance, "--balance") if plan.balance else ["all"] * len(records)
+    groups: list[str | None] = ["all"] * len(records)
+    if plan.balance:
+        groups = _column(records, plan.balance, "--balance")
     if None in groups:
         note(f"dropped {groups.count(None)} with no {plan.balance}")
         records = [record for record, group in zip(records, groups, strict=True) if group]
