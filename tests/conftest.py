@@ -8,6 +8,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from arabic_dialects.shared.cli.command import LIBRARY_DEFAULTS
+
+os.environ.setdefault("GOMP_SPINCOUNT", LIBRARY_DEFAULTS["GOMP_SPINCOUNT"])
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -15,11 +15,15 @@ from .. import __version__
 from ..errors import DataError, OptionError
 
 _SETTINGS = {"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 100}
-# Libraries' banners and bars would make cron send mail.
-_QUIET_LIBRARIES = {
+LIBRARY_DEFAULTS = {
+    # Libraries' banners and bars would make cron send mail.
     "TRANSFORMERS_VERBOSITY": "error",
     "HF_HUB_VERBOSITY": "error",
     "HF_HUB_DISABLE_TELEMETRY": "1",
+    # Waiting threads would otherwise spin for milliseconds, which makes torch up to a hundred
+    # times slower whenever another process, such as the next in the pipeline, needs a core.
+    "GOMP_SPINCOUNT": "3000",
+    "KMP_BLOCKTIME": "1",
 }
 
 
@@ -33,7 +37,7 @@ def _terminate(number: int, _frame: object) -> NoReturn:
 
 class Command(click.Command):
     def main(self, *args: Any, **kwargs: Any) -> NoReturn:  # type: ignore[override]
-        for name, value in _QUIET_LIBRARIES.items():
+        for name, value in LIBRARY_DEFAULTS.items():
             os.environ.setdefault(name, value)
         for number in (signal.SIGTERM, signal.SIGHUP):
             if signal.getsignal(number) == signal.SIG_DFL:  # nohup has its own wishes.
