@@ -87,8 +87,9 @@ class Decider:
     def __call__(self, records: list[Record]) -> list[Record]:
         texts = [record["text"] for record in records]
         probabilities = np.zeros((len(texts), len(self._identifier.labels)), np.float32)
-        if spoken := [i for i, text in enumerate(texts) if text and not text.isspace()]:
-            probabilities[spoken] = self._identifier.probabilities([texts[i] for i in spoken])
+        if spoken := list(filter(str.strip, texts)):
+            rows = np.fromiter(map(bool, map(str.strip, texts)), bool)
+            probabilities[rows] = self._identifier.probabilities(spoken)
         columns = self._columns(texts, probabilities)
         for record in [r for r in records if "dialect" in r or "region" in r or "city" in r]:
             _keep_given(record, "city" in columns)

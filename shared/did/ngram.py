@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .features import BITS, WORD, Ints, Words, buckets
+from .features import BITS, WORD, Hashes, Ints, Words, buckets
 from .modelfile import ModelFile
 
 Floats = NDArray[np.float32]
 
-_CACHE_BYTES = 1 << 24
+_MEMORY_BYTES, _MEMORY_BITS = 16 << 20, 20
 _MOST_CHARACTERS = 1 << 18
 _FOREIGN_TO_ARABIC_WORDS = 24
 """Letters of other scripts for each Arabic word, past which a text is in another language."""
@@ -28,10 +28,7 @@ class NgramIdentifier:
         self._weights = np.pad(model.arrays["weights"], ((1, 0), (0, 0)))
         self._rows = np.zeros(1 << BITS, np.int32)
         self._rows[model.arrays["buckets"]] = np.arange(1, len(self._weights))
-        # Most words are ones seen a moment ago, so each word's own score is remembered.
-        slots = 1 << (_CACHE_BYTES // (4 * len(self.labels))).bit_length()
-        self._cached_hashes = np.zeros(slots, np.uint64)
-        self._cached_scores = np.zeros((slots, len(self.labels)), np.float32)
+        self._memory = _WordMemory(len(self.labels))
 
     def probabilities(self, texts: list[str]) -> Floats:
         scores, words = self.scores(texts)
@@ -57,10 +54,9 @@ class NgramIdentifier:
         return self._weights.take(self._rows.take(found), axis=0)
 
     def _own_scores(self, words: Words) -> Floats:
+        """Each word's score from itself and its n-grams."""
         found = buckets(words.hashes, WORD)
-        slots = found & (len(self._cached_hashes) - 1)
-        scores = self._cached_scores.take(slots, axis=0)
-        missing = np.flatnonzero(self._cached_hashes.take(slots) != words.hashes)
+        scores, missing = self._memory.recall(words.hashes, found)
         if len(missing):
             _, first, which = np.unique(words.hashes[missing], True, True)
             new = missing[first]
@@ -68,10 +64,36 @@ class NgramIdentifier:
             fresh = _sum_runs(self._weights_of(grams).astype(np.float32), counts)
             fresh = fresh * words.damping(new)[:, None] + self._weights_of(found[new])
             scores[missing] = fresh[which]
-            _, keep = np.unique(slots[new], return_index=True)
-            self._cached_hashes[slots[new[keep]]] = words.hashes[new[keep]]
-            self._cached_scores[slots[new[keep]]] = fresh[keep]
+            self._memory.keep(words.hashes[new], found[new], fresh)
         return scores
+
+
+class _WordMemory:
+    """The scores of the words seen lately, which most words are. The oldest make room."""
+
+    def __init__(self, classes: int) -> None:
+        size = _MEMORY_BYTES // (4 * classes + 8)
+        self._scores = np.zeros((size, classes), np.float32)
+        self._hashes = np.zeros(size, np.uint64)
+        self._places = np.zeros(1 << _MEMORY_BITS, np.int32)
+        self._next = 0
+
+    def recall(self, hashes: Hashes, found: Ints) -> tuple[Floats, Ints]:
+        """Scores, and the positions at which they are wrong because the word is not held."""
+        places = self._places.take(found >> (BITS - _MEMORY_BITS)).astype(np.int64)
+        return self._scores.take(places, axis=0), np.flatnonzero(
+            self._hashes.take(places) != hashes
+        )
+
+    def keep(self, hashes: Hashes, found: Ints, scores: Floats) -> None:
+        count = min(len(hashes), len(self._hashes))
+        start = self._next if self._next + count <= len(self._hashes) else 0
+        self._next = start + count
+        self._scores[start : self._next], self._hashes[start : self._next] = (
+            scores[:count],
+            hashes[:count],
+        )
+        self._places[found[:count] >> (BITS - _MEMORY_BITS)] = np.arange(start, self._next)
 
 
 def _sum_runs(rows: Floats, counts: Ints) -> Floats:
