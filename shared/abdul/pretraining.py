@@ -8,9 +8,10 @@ import numpy as np
 import torch
 import transformers
 
+from ..encoders.hardware import choose_device
 from ..encoders.loading import load_model, load_tokenizer
 from ..encoders.tokenizing import Ints, Tokenizer
-from ..errors import DataError, OptionError
+from ..errors import DataError
 from ..hub import ModelFiles
 from ..records import Record
 from ..records.reports import signature
@@ -21,6 +22,7 @@ from ..training.manifest import read_manifest
 from ..training.trainer import Progress, apply, no_progress, train
 from ..training.workspace import Workspace
 from .corpus import Blocks, Packer
+from .headstart import give_head_start
 from .masking import IGNORED, MaskedPlaces, Masker
 from .recipes import Recipe, Shape
 
@@ -39,12 +41,15 @@ def pretrain(
     read_manifest(files)
     settings, tokenizer = recipe.settings, load_tokenizer(files)
     masker = _masker(tokenizer, files.name, recipe.mask_rate)
+    transformers.logging.disable_progress_bar()
     transformers.set_seed(settings.seed)
     if recipe.shape:
         model = new_model(recipe.shape, recipe.length, tokenizer)
         tokenizer.model_max_length = recipe.length
     else:
-        model = _continued(files, tokenizer, recipe.length)
+        # A sentence encoder or a classifier has lost its masked-LM head, and gets a new one.
+        model = load_model(files, "AutoModelForMaskedLM", fresh=["cls.", "lm_head.", "vocab_"])
+        recipe = replace(recipe, length=min(recipe.length, _window(model, tokenizer)))
     packer = Packer(Tokenizer(files), files.revision, masker.last, masker.size, recipe.held_out)
     with progress("texts", None) as advance:
         corpus = packer.corpus(source, workspace.folder, advance)
@@ -52,6 +57,10 @@ def pretrain(
     counts[masker.special] = 0
     if not counts.any() or np.isin(corpus.held_out, masker.special).all():
         raise DataError(f"{files.name}: its vocabulary knows none of the corpus's words")
+    if recipe.shape and recipe.shape.head_start:
+        give_head_start(model, counts)
+    if choose_device(settings.device).type == "cpu":
+        model.set_attn_implementation("eager")  # The fused kernel's backward pass is slower there.
     facts = {name: value for name, value in vars(recipe).items() if name != "settings"}
     workspace.begin("mlm", settings, start=files.revision, data=corpus.digest, **facts)
 
@@ -90,13 +99,10 @@ def new_model(shape: Shape, length: int, tokenizer: Any) -> Any:
     return transformers.BertForMaskedLM(config)
 
 
-def _continued(files: ModelFiles, tokenizer: Any, length: int) -> Any:
-    # A sentence encoder or a classifier has lost its masked-LM head, and gets a new one.
-    model = load_model(files, "AutoModelForMaskedLM", fresh=["cls.", "lm_head.", "vocab_"])
-    window = min(model.config.max_position_embeddings, tokenizer.model_max_length)
-    if length > window:
-        raise OptionError(f"--length {length}: {files.name} takes at most {window} tokens")
-    return model
+def _window(model: Any, tokenizer: Any) -> int:
+    """RoBERTa counts positions from one past its padding id."""
+    skipped = getattr(getattr(model.base_model, "embeddings", None), "padding_idx", -1) + 1
+    return int(min(model.config.max_position_embeddings - skipped, tokenizer.model_max_length))
 
 
 def _masker(tokenizer: Any, name: str, rate: float) -> Masker:

@@ -12,6 +12,8 @@ class Shape:
     layers: int
     width: int
     dropout: float = 0.1
+    head_start: bool = False
+    """Start from the weights of headstart.py, not BERT's."""
 
     @property
     def heads(self) -> int:
@@ -30,12 +32,11 @@ class Recipe:
     held_out: float = 0.02
 
 
-_QUICK = (0.9, 0.98)
+# A short run learns more from each sequence when it predicts twice BERT's share of it.
+_QUICK = Settings(epochs=10, batch_size=16, betas=(0.9, 0.98))
 RECIPES = {
-    "tiny": Recipe(
-        Settings(epochs=10, batch_size=16, learning_rate=2e-3, betas=_QUICK), 128, Shape(2, 128, 0)
-    ),
-    "small": Recipe(Settings(epochs=10, learning_rate=7e-4, betas=_QUICK), 128, Shape(4, 256)),
+    "tiny": Recipe(replace(_QUICK, learning_rate=2e-3), 128, Shape(2, 128, 0, True), 0.3),
+    "small": Recipe(replace(_QUICK, learning_rate=7e-4), 128, Shape(4, 256, 0.1, True), 0.3),
     # The paper gives no batch size: this is BERT's 256 on eight devices.
     "paper": Recipe(Settings(epochs=10, learning_rate=1e-4, warmup=10_000), 512, Shape(12, 768)),
 }

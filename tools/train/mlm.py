@@ -29,8 +29,13 @@ ad-train mlm examples/tweets --vocab tweets.vocab --preset tiny -o tweets.bert""
 @click.option("--layers", type=click.IntRange(1, 96), metavar="N", help="For a new model.")
 @click.option("--width", type=click.IntRange(32, 8192), metavar="N", help="A multiple of 32.")
 @click.option("--dropout", type=click.FloatRange(0, 0.9), metavar="P", help="For a new model.")
-@click.option("--length", type=click.IntRange(8, 8192), metavar="N", help="Tokens in a sequence.")
-@click.option("--mask-rate", type=_SHARE, metavar="P", help="Tokens to predict.  [default: 0.15]")
+@click.option(
+    "--length",
+    type=click.IntRange(8, 8192),
+    metavar="N",
+    help="Tokens in a sequence; with -m, at most its window.",
+)
+@click.option("--mask-rate", type=_SHARE, metavar="P", help="The share of tokens to predict.")
 @click.option(
     "--held-out", type=_SHARE, metavar="P", help="Of texts that have no split.  [default: 0.02]"
 )
