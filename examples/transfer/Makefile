@@ -36,6 +36,8 @@ LIMIT.POS = 3000
 LIMIT.NER = 3000
 LIMIT.Sentiment = 400
 CKA = --sample 300
+# In scenario 2 no model reads a dialect, so only a model of one dialect has a place.
+GEO = --where scenario!=2
 endif
 
 # A sentence stays if ad-did puts it in its variety's region. A variety that is not listed here

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from ..encoders.dumps import gather, open_dump
+from ..encoders.dumps import gather, open_dump, sidecar
 from ..errors import DataError
 from ..records import Record
 from ..records.blocks import Reading
@@ -43,7 +43,7 @@ def sign(a: Layers, b: Layers, method: Method) -> str:
 
 
 def _is_array(path: str) -> bool:
-    return path.lower().endswith(".npy")
+    return path.lower().endswith(".npy") or sidecar(path).exists()
 
 
 def _by_row(first: str, second: str) -> tuple[Layers, Layers]:
@@ -61,9 +61,9 @@ def _open(path: str) -> tuple[Layers, NDArray[np.uint32]]:
     if not all(shape[1:]):
         raise DataError(f"{path}: holds no vectors: its shape is {shape}")
 
-    def read(rows: Ints, layers: slice) -> NDArray[Any]:
+    def read(rows: Ints) -> NDArray[Any]:
         # A mapping holds on to every page that it has touched, so each read has its own.
-        return np.asarray(npy.open_memmap(path, mode="r").reshape(shape)[rows, layers])
+        return np.asarray(npy.open_memmap(path, mode="r").reshape(shape)[rows])
 
     return Layers(path, shape, read, dump.provenance), dump.keys
 

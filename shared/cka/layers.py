@@ -13,7 +13,6 @@ from ..errors import DataError
 Ints = NDArray[np.int64]
 Singles = NDArray[np.float32]
 Doubles = NDArray[np.float64]
-EVERY_LAYER = slice(None)
 
 _ROWS_AT_ONCE = 64  # Few enough that the passes over them stay in cache.
 
@@ -23,14 +22,14 @@ class Layers:
     name: str
     shape: tuple[int, ...]
     """(rows, layers, width)."""
-    read: Callable[[Ints, slice], NDArray[Any]]
-    """A fresh array of these rows and layers."""
+    read: Callable[[Ints], NDArray[Any]]
+    """A fresh array of these rows."""
     provenance: Provenance | None = None
 
     @classmethod
     def of(cls, array: NDArray[Any], name: str = "the array") -> "Layers":
         stack = array if array.ndim == 3 else array[:, None]
-        return cls(name, stack.shape, lambda rows, layers: stack[rows, layers])
+        return cls(name, stack.shape, stack.__getitem__)
 
     @property
     def numbers(self) -> Sequence[int]:
@@ -43,8 +42,8 @@ class Layers:
         return [i for i, number in enumerate(self.numbers) if number or not first_token]
 
     def select(self, chosen: Ints, name: str | None = None) -> "Layers":
-        def read(rows: Ints, layers: slice) -> NDArray[Any]:
-            return self.read(chosen[rows], layers)
+        def read(rows: Ints) -> NDArray[Any]:
+            return self.read(chosen[rows])
 
         return Layers(name or self.name, (len(chosen), *self.shape[1:]), read, self.provenance)
 
@@ -62,11 +61,11 @@ class Centred:
         self._layers, self._debiased = layers, debiased
         rows, self.depth, self.width = layers.shape
         # Measuring from the first row keeps a large offset from costing precision.
-        first = layers.read(np.zeros(1, np.int64), EVERY_LAYER)[0]
+        first = layers.read(np.zeros(1, np.int64))[0]
         self._origin = first.astype(np.result_type(first, np.float32))
         sums, squares = np.zeros(first.shape), np.zeros(self.depth)
         for start in range(0, rows, _ROWS_AT_ONCE):
-            block = self._offsets(np.arange(start, min(rows, start + _ROWS_AT_ONCE)), EVERY_LAYER)
+            block = self._offsets(np.arange(start, min(rows, start + _ROWS_AT_ONCE)))
             sums += block.sum(0)
             squares += np.vecdot(block, block).sum(0, np.float64)
         self._mean = (sums / rows).astype(self._origin.dtype)
@@ -77,21 +76,20 @@ class Centred:
                 raise DataError(f"{layers.name}: layer {layers.numbers[i]} {fault}")
         self._scale = (np.where(variances > 0, variances, 1) ** -0.5).astype(self._origin.dtype)
 
-    def _offsets(self, rows: Ints, layers: slice) -> NDArray[Any]:
-        block = self._layers.read(rows, layers).astype(self._origin.dtype, copy=False)
-        block -= self._origin[layers]
+    def _offsets(self, rows: Ints) -> NDArray[Any]:
+        block = self._layers.read(rows).astype(self._origin.dtype, copy=False)
+        block -= self._origin
         return block
 
-    def left(self, rows: Ints, layers: slice = EVERY_LAYER) -> Singles:
+    def left(self, rows: Ints) -> Singles:
         """P for these rows, as (layers, rows, width + 2), scaled to a mean squared norm of 1."""
-        n, scale = self._layers.shape[0], self._scale[layers, None]
-        factor = np.empty((len(scale), len(rows), self.width + 2), np.float32)
-        step = _ROWS_AT_ONCE * self.depth // len(scale)
-        for start in range(0, len(rows), step):
-            block = self._offsets(rows[start : start + step], layers)
-            block -= self._mean[layers]
-            block *= scale
-            part = factor[:, start : start + step].transpose(1, 0, 2)
+        n = self._layers.shape[0]
+        factor = np.empty((self.depth, len(rows), self.width + 2), np.float32)
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            block = self._offsets(rows[start : start + _ROWS_AT_ONCE])
+            block -= self._mean
+            block *= self._scale[:, None]
+            part = factor[:, start : start + _ROWS_AT_ONCE].transpose(1, 0, 2)
             part[..., :-2], part[..., -2], part[..., -1] = block, 0, 1
             if self._debiased:
                 part[..., -2] = (np.vecdot(block, block) - n / (2 * (n - 1))) / (n - 2)

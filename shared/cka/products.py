@@ -3,22 +3,24 @@
 Both take the rows in a random order, so that rolling each block by one row shuffles them.
 """
 
-from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
+from itertools import chain
 
 import numpy as np
 
-from ..records.grouping import group_by
 from .layers import Centred, Doubles, Ints, Singles, diagonal, right
 from .threads import in_threads
 
 Pair = tuple[int, int]
+_Factors = tuple[Pair, Pair]
+"""Two layers, each as a side and a position."""
 
 _TILE = 256
 _BLOCK = 4096
-_GRAM_BYTES = 1.5e9
+_GRAM_BYTES = 1_500_000_000
+_HELD_BYTES = 600_000_000
 
 
 @dataclass(frozen=True)
@@ -90,59 +92,49 @@ def through_features(
     a: Centred, b: Centred, pairs: Sequence[Pair], order: Ints, zero_diagonal: bool
 ) -> Products:
     """From PᵀP, which is as large as the widths. Linear in the rows, and in bounded memory."""
-    blocks = np.array_split(order, -(-len(order) // _BLOCK))
-    sample = blocks[0]
-
-    def read(side: Centred, layer: int, rows: Ints) -> Singles:
-        return np.asarray(side.left(rows, slice(layer, layer + 1))[0])
-
-    def finish(cross: Doubles, p: Singles, q: Singles, on_diagonal: float) -> Doubles:
-        """The total, its diagonal's part, and then the same two for each row of the sample."""
-        total = _total(cross) - zero_diagonal * on_diagonal
-        diagonals = diagonal(p) * diagonal(q)
-        by_row = np.vecdot(right(p) @ cross.astype(np.float32), right(q))
-        rows = [by_row - zero_diagonal * diagonals, diagonals]
-        return np.column_stack([[total, on_diagonal], np.array(rows)])
-
-    def with_itself(task: tuple[Centred, int]) -> Doubles:
-        side, layer = task
-        cross, on_diagonal = np.zeros((side.width + 2,) * 2), 0.0
-        for rows in reversed(blocks):
-            p = read(side, layer, rows)
-            cross += p.T @ p
-            on_diagonal += np.square(diagonal(p)).sum()
-        return finish(cross, p, p, on_diagonal)
-
-    def with_partners(task: list[Pair]) -> dict[Pair, tuple[Doubles, float]]:
-        """One layer of the first side with each of its layers of the second, and then shuffled."""
-        i = task[0][0]
-        crosses = np.zeros((len(task), 2, a.width + 2, b.width + 2))
-        sums = list(zip(task, crosses, np.zeros((len(task), 2)), strict=True))
+    width = max(a.width, b.width) + 2
+    most_rows = max(_TILE, _HELD_BYTES // (4 * width * (a.depth + b.depth)))
+    blocks = np.array_split(order, -(-len(order) // min(_BLOCK, most_rows)))
+    triples = [(((0, i), (1, j)), ((0, i), (0, i)), ((1, j), (1, j))) for i, j in pairs]
+    wanted = list(dict.fromkeys(chain.from_iterable(triples)))
+    step = max(1, _HELD_BYTES // (16 * width**2))
+    found: dict[_Factors, Doubles] = {}
+    for start in range(0, len(wanted), step):
+        crosses = [_Cross(each, zero_diagonal) for each in wanted[start : start + step]]
         for rows in blocks:
-            p = read(a, i, rows)
-            both = np.stack([p, np.roll(p, -1, 0)])
-            diagonals = diagonal(both)
-            for (_, j), cross, on_diagonal in sums:
-                q = read(b, j, rows)
-                cross += both.mT @ q
-                on_diagonal += diagonals @ diagonal(q)
-        return {
-            (i, j): (
-                finish(cross[0], read(a, i, sample), read(b, j, sample), on_diagonal[0]),
-                _total(cross[1]) - zero_diagonal * on_diagonal[1],
-            )
-            for (i, j), cross, on_diagonal in sums
-        }
-
-    layers = list(dict.fromkeys(each for i, j in pairs for each in ((a, i), (b, j))))
-    own = dict(zip(layers, in_threads(with_itself, layers), strict=True))
-    tasks = list(group_by(pairs, lambda pair: pair[0]).values())
-    found = dict(ChainMap(*in_threads(with_partners, tasks)))
-    shuffled = np.array([found[pair][1] for pair in pairs])
-    whole, on = np.stack(
-        [np.stack([found[i, j][0], own[a, i], own[b, j]], -1) for i, j in pairs], 1
+            sides = list(in_threads(partial(Centred.left, rows=rows), [a, b]))
+            list(in_threads(partial(_Cross.add, sides=sides), crosses))
+        sums = in_threads(partial(_Cross.sums, sides=sides), crosses)
+        found |= zip((cross.factors for cross in crosses), sums, strict=True)
+    whole, on = np.array([[found[each] for each in triple] for triple in triples]).transpose(
+        2, 0, 3, 1
     )
-    return Products(whole[:, 0], shuffled, on[:, 0], whole[:, 1:], on[:, 1:])
+    return Products(whole[:, 0], whole[:, 1, 0], on[:, 0], whole[:, 2:], on[:, 2:])
+
+
+class _Cross:
+    """The product of two layers' P, summed over the blocks; across sides, also one shuffled."""
+
+    def __init__(self, factors: _Factors, zero_diagonal: bool) -> None:
+        self.factors, self._zero_diagonal = factors, zero_diagonal
+        self._products: list[Doubles] = []
+        self._diagonals = np.zeros(2)
+
+    def add(self, sides: Sequence[Singles]) -> None:
+        p, q = (sides[side][layer] for side, layer in self.factors)
+        orders = [p] if self.factors[0] == self.factors[1] else [p, np.roll(p, -1, 0)]
+        self._products = self._products or [np.zeros((p.shape[1], q.shape[1])) for _ in orders]
+        for number, each in enumerate(orders):
+            self._products[number] += each.T @ q
+            self._diagonals[number] += diagonal(each) @ diagonal(q)
+
+    def sums(self, sides: Sequence[Singles]) -> Doubles:
+        """The total, the shuffled total and each of these rows' part; below, their diagonals."""
+        p, q = (sides[side][layer] for side, layer in self.factors)
+        totals = [_total(self._products[0]), _total(self._products[-1])]
+        by_row = np.vecdot(right(p) @ self._products[0].astype(np.float32), right(q))
+        diagonals = np.r_[self._diagonals, diagonal(p) * diagonal(q)]
+        return np.stack([np.r_[totals, by_row] - self._zero_diagonal * diagonals, diagonals])
 
 
 def _total(cross: Doubles) -> float:

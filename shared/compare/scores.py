@@ -100,6 +100,8 @@ def _key(fields: Sequence[str]) -> Callable[[Record], Setting]:
 def _setting_fields(rows: list[Record], value: str) -> tuple[str, ...]:
     """The usual ones, and any other name, such as a --set stamp, that parts a model's rows."""
     fields = [name for name in _SETTING_FIELDS if any(row.get(name) for row in rows)]
+    if "text" in rows[0]:  # Records, whose other fields describe each text and not a run.
+        return tuple(fields)
     from_table = any(isinstance(row[value], str) for row in rows)
     names = {
         name: None

@@ -31,14 +31,17 @@ def _curves(path: str, parts: list[list[Record]], columns: int) -> None:
         for axes, part in zip(grid, parts, strict=True):
             first, second = _names(part[0])
             deeper = max(("layer_b", "layer_a"), key=lambda side: len({row[side] for row in part}))
-            for dialect, own in group_by(part, lambda row: row.get("dialect")).items():
-                layers, look = [row[deeper] for row in own], look_of[dialect]
+            curves = group_by(part, lambda row: row.get("dialect"))
+            if part[0].get("scenario") == 2:  # No dialect is read, so all are the same.
+                curves = {"MSA": curves.popitem()[1]}
+            for dialect, own in curves.items():
+                layers, look = [row[deeper] for row in own], look_of.get(dialect, {"color": GREY})
                 cka, low, high, shuffled = (
                     [row["cka"] if row[field] is None else row[field] for row in own]
                     for field in ("cka", "cka_low", "cka_high", "shuffled")
                 )
                 (lines[dialect or "CKA, with its 95% interval"],) = axes.plot(layers, cka, **look)
-                if len(dialects) <= 4:
+                if len(curves) <= 4:
                     axes.fill_between(layers, low, high, color=look["color"], alpha=0.15, lw=0)
                 (chance,) = axes.plot(layers, shuffled, ":", color=GREY, lw=1)
             title = f"Scenario {part[0]['scenario']}" if "scenario" in part[0] else None

@@ -43,6 +43,7 @@ def route(request, monkeypatch):
     monkeypatch.setattr(estimate, "products", getattr(products, request.param))
     monkeypatch.setattr(products, "_TILE", 32)
     monkeypatch.setattr(products, "_BLOCK", 50)
+    monkeypatch.setattr(products, "_HELD_BYTES", 40_000)
 
 
 @pytest.mark.parametrize("estimator", ESTIMATORS)

@@ -65,6 +65,12 @@ def test_records_with_no_score_are_counted():
     assert values(survey(records, by=("y",)), "share") == {"EG": 0.75, "SD": 0.25}
 
 
+def test_a_value_on_each_text_is_averaged():
+    records = [{"text": str(i) + "x", "dialect": "EG", "score": i} for i in range(3)]
+    found = find_points([records], Selection("score"), Survey(find_anchor("YE")), print)
+    assert [point.value for _, points in found.groups for point in points] == [1]
+
+
 @pytest.mark.parametrize(
     ("row", "options", "cause"),
     [
