@@ -99,6 +99,7 @@ class Keeper(TrainerCallback):
         self._model.load_state_dict(self._best, strict=False)
         if not self.finished:
             self._seal(self._folder / _FINISHED)
+        PartialState().wait_for_everyone()  # Publishing removes what another may yet be reading.
         return self.outcome
 
     def _evaluate(self, step: int) -> None:
