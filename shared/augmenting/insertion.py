@@ -103,7 +103,8 @@ def _draw_word(
 ) -> str:
     likeliest = np.sort(np.argpartition(-logits, min(_CHOICES, len(words)) - 1)[:_CHOICES])
     fresh = [i for i in likeliest if words[i] not in beside] or list(likeliest)
-    return words[draw.choices(fresh, np.exp(logits[fresh] - logits[fresh].max()).tolist())[0]]
+    odds = np.exp(logits[fresh] - logits[fresh].max())
+    return words[int(draw.choices(fresh, odds.tolist())[0])]
 
 
 def _copy(record: Record, number: int, gapped: list[str | None], filled: list[str]) -> Record:

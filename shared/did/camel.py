@@ -8,8 +8,8 @@ import numpy as np
 
 from ..errors import DataError
 from ..places import MSA, places
+from .abstaining import only_arabic
 from .ngram import Floats
-from .published import only_arabic
 
 _ADVICE = "get it with `camel_data -i dialectid-model26`, or use -m camelbert"
 

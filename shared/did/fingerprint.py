@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from ..splitting.parts import assign_parts
 from ..text.charmap import SEPARATOR, join, to_codes
 from ..text.clean import remove_noise
 from ..text.normalize import Normalizer
+from .abstaining import only_worded
 from .features import Hashes, Ints
 from .modelfile import ModelFile
 from .ngram import Floats, calibrated
@@ -66,8 +68,7 @@ class FingerprintIdentifier:
 
     def probabilities(self, texts: list[str]) -> Floats:
         scores, matches = self.scores(texts)
-        worded = np.array([any(map(str.isalpha, text)) for text in texts])
-        return calibrated(scores, matches, self._settings) * worded[:, None]
+        return only_worded(texts, calibrated(scores, matches, self._settings))
 
     def scores(self, texts: list[str]) -> tuple[Floats, Ints]:
         """Each text's log likelihoods, and the number of patterns that they rest on."""
@@ -96,10 +97,7 @@ def train_fingerprints(
         raise DataError(f"--k {k}: there are only {len(names)} classes")
 
     def fit(rows: NDArray[np.bool_]) -> ModelFile:
-        documents = [
-            [texts[i] for i in np.flatnonzero(rows & (classes == each))]
-            for each in range(len(names))
-        ]
+        documents = [list(compress(texts, rows & (classes == each))) for each in range(len(names))]
         shares = np.array([len(each) + 1 for each in documents]) / (rows.sum() + len(names))
         settings = {"tf": training.tf, "k": k, "temperature": 2.0, "length_power": 0.5}
         # So small that it decides only a text with no pattern, for the commonest dialect.
@@ -112,7 +110,7 @@ def train_fingerprints(
         raise DataError(f"no pattern occurs over {training.tf} times; lower --tf or --k")
     held = np.array(assign_parts(texts, (9, 1), labels, training.seed)) == 1
     if held.sum() >= _LEAST_TO_CALIBRATE and len((first := fit(~held)).arrays["patterns"]):
-        scored = FingerprintIdentifier(first).scores([texts[i] for i in np.flatnonzero(held)])
+        scored = FingerprintIdentifier(first).scores(list(compress(texts, held)))
         model.settings.update(fit_temperature(*scored, classes[held]))
     return model
 

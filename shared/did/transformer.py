@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from ..encoders.heads import Predictor
 from ..errors import DataError
 from ..hub import ModelFiles
@@ -12,8 +10,8 @@ from ..text.charmap import SEPARATOR, join
 from ..text.clean import remove_noise
 from ..text.normalize import Normalizer
 from ..training.manifest import read_manifest
+from .abstaining import only_arabic, only_worded
 from .ngram import Floats
-from .published import only_arabic
 
 Prepare = Callable[[list[str]], list[str]]
 
@@ -33,8 +31,7 @@ class TransformerIdentifier:
         prepared = self._prepare(texts)
         if self._published:
             return only_arabic(prepared, self._predictor.probabilities, len(self.labels))
-        worded = np.array([any(map(str.isalpha, text)) for text in texts])
-        return self._predictor.probabilities(prepared) * worded[:, None]
+        return only_worded(texts, self._predictor.probabilities(prepared))
 
 
 def _preparation(labels: set[str]) -> Prepare:

@@ -62,7 +62,7 @@ def train(
         with (progress if workspace.leads else no_progress)("steps", steps) as advance:
             advance(keeper.outcome.steps)
             trainer.add_callback(_Advance(advance))
-            trainer.train(resume_from_checkpoint=keeper.latest and str(keeper.latest))
+            trainer.train(resume_from_checkpoint=str(keeper.latest) if keeper.latest else None)
         trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False)
     model.eval()
     return keeper.finish()
