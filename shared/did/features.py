@@ -55,16 +55,14 @@ def _powers(base: int, bits: int) -> Hashes:
 
 
 class Words:
-    """The words of some texts, without links; if `letters_only`, of folded Arabic letters alone.
+    """The words of some texts, without links and mentions; `letters_only` keeps folded Arabic.
 
     One running sum gives the hash of any stretch of characters in constant time.
     """
 
     def __init__(self, texts: list[str], letters_only: bool) -> None:
-        block = remove_noise("urls", join(texts))
-        codes = _characters(letters_only)(
-            remove_noise("mentions", block) if letters_only else block
-        )[0]
+        block = remove_noise("mentions", remove_noise("urls", join(texts)))
+        codes, _ = _characters(letters_only)(block)
         if letters_only:
             codes = limit_repeats(codes, 2)
         self._codes, self._breaks = codes, np.append(np.flatnonzero(codes == 0), len(codes))

@@ -1,30 +1,28 @@
 """Train the n-gram identifier: naive Bayes and a linear SVM, added into one table of weights."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse
 
-from ..splitting.parts import assign_parts
+from ..scores import Tally, macro_f1
 from .features import BITS, JUNCTION, PAIR, WORD, Ints, Words, buckets
 from .modelfile import ModelFile
 from .ngram import Floats, NgramIdentifier, calibrated
 
 _BLOCK = 2000
-_LEAST_TO_CALIBRATE = 30
+_LEAST_TO_TUNE = 30
+# Chosen on the development parts of MADAR-26 and NADI 2021.
+_SMOOTHING = 0.1
+_WORD_WEIGHT = 2  # What a word or a pair counts for in naive Bayes, where an n-gram counts for 1.
+_SVM_WEIGHTS = (2, 20)  # Naive Bayes is the better on clean labels, and the SVM on noisy ones.
 
 
 @dataclass(frozen=True)
 class NgramTraining:
-    """The defaults were chosen on the development parts of MADAR-26 and NADI 2021."""
-
     letters_only: bool = False
-    smoothing: float = 0.1
-    word_weight: float = 2.0
-    """What a word or a pair of words counts for in naive Bayes, where an n-gram counts for 1."""
-    svm_weight: float = 5.0
     most_features: int = 1_000_000
     seed: int = 0
 
@@ -63,36 +61,55 @@ def count_features(texts: Sequence[str], letters_only: bool) -> Features:
 
 
 def train_ngram(texts: Sequence[str], labels: Sequence[str], training: NgramTraining) -> ModelFile:
-    """Calibrate on a tenth held out from a first fit, then fit on everything."""
+    """Tune the mix and calibrate on a tenth held out from a first fit, then fit on everything."""
     names, classes = np.unique(labels, return_inverse=True)
     features = count_features(texts, training.letters_only)
-    held = np.array(assign_parts(texts, (9, 1), labels, training.seed)) == 1
+    held = _last_tenths(texts, classes)
 
-    def fit(rows: NDArray[np.bool_]) -> ModelFile:
+    def fit(rows: NDArray[np.bool_], svm_weights: Sequence[float]) -> Iterator[ModelFile]:
         counts, known = features.counts[rows], classes[rows]
-        bayes = naive_bayes(counts, np.eye(len(names), dtype=np.float32)[known], training.smoothing)
-        bayes[np.isin(features.kinds, (WORD, PAIR))] *= training.word_weight
-        weights = bayes + training.svm_weight * linear_svm(counts, known, training.seed)
-        return to_model(weights, replace(features, counts=counts), names.tolist(), training)
+        bayes = naive_bayes(counts, known, len(names))
+        bayes[np.isin(features.kinds, (WORD, PAIR))] *= _WORD_WEIGHT
+        svm, seen = linear_svm(counts, known, training.seed), replace(features, counts=counts)
+        return (
+            to_model(bayes + each * svm, seen, names.tolist(), training) for each in svm_weights
+        )
 
-    model = fit(np.ones(len(texts), bool))
-    if held.sum() >= _LEAST_TO_CALIBRATE:
-        scores, words = NgramIdentifier(fit(~held)).scores([texts[i] for i in np.flatnonzero(held)])
-        model.settings.update(fit_temperature(scores, words, classes[held]))
-    return model
+    svm_weight, calibration = _SVM_WEIGHTS[0], {}
+    if held.sum() >= _LEAST_TO_TUNE:
+        unseen = [texts[i] for i in np.flatnonzero(held)]
+        trials = [NgramIdentifier(model).scores(unseen) for model in fit(~held, _SVM_WEIGHTS)]
+        f1 = [macro_f1(Tally(classes[held], s.argmax(1), len(names)).counts()) for s, _ in trials]
+        best = int(np.argmax(f1))
+        svm_weight, calibration = _SVM_WEIGHTS[best], fit_temperature(*trials[best], classes[held])
+    (model,) = fit(np.ones(len(texts), bool), [svm_weight])
+    return replace(model, settings=model.settings | calibration)
 
 
-def naive_bayes(counts: sparse.csr_matrix, shares: Floats, smoothing: float) -> Floats:
-    """Log rates, as if classes were of one size. `shares` is each text's part in each class."""
-    totals = counts.T @ shares
+def _last_tenths(texts: Sequence[str], classes: Ints) -> NDArray[np.bool_]:
+    """The end of each class, without texts that also came earlier.
+
+    Neighbours in a file share authors, or translate the same sentences, so random rows would be
+    less like new text than the last ones are.
+    """
+    held = np.zeros(len(texts), bool)
+    for each in np.unique(classes):
+        rows = np.flatnonzero(classes == each)
+        held[rows[len(rows) - len(rows) // 10 :]] = True
+    earlier = {texts[i] for i in np.flatnonzero(~held)}
+    return held & np.array([text not in earlier for text in texts])
+
+
+def naive_bayes(counts: sparse.csr_matrix, classes: Ints, count: int) -> Floats:
+    """Log rates, as if all classes were of one size."""
+    members = sparse.identity(count, np.float32, "csr")[classes]
+    totals = (counts.T @ members).toarray()
     sizes = totals.sum(0) + 1
-    weights: Floats = np.log(totals * (sizes.mean() / sizes) + np.float32(smoothing))
+    weights: Floats = np.log(totals * (sizes.mean() / sizes) + np.float32(_SMOOTHING))
     return weights
 
 
-def linear_svm(
-    counts: sparse.csr_matrix, classes: Ints, seed: int, importance: Floats | None = None
-) -> Floats:
+def linear_svm(counts: sparse.csr_matrix, classes: Ints, seed: int) -> Floats:
     """Weights for raw counts, from an SVM on TF-IDF, on the scale of naive Bayes' weights."""
     from sklearn.preprocessing import normalize
     from sklearn.svm import LinearSVC
@@ -104,7 +121,7 @@ def linear_svm(
     svm = LinearSVC(
         C=0.3, dual=True, tol=0.3, class_weight="balanced", fit_intercept=False, random_state=seed
     )
-    weights = svm.fit(normalize(weighted), classes, importance).coef_.T.astype(np.float32)
+    weights = svm.fit(normalize(weighted), classes).coef_.T.astype(np.float32)
     if weights.shape[1] == 1:
         weights = np.hstack([-weights, weights])
     result: Floats = weights * (idf * np.float32(scale))[:, None]
