@@ -11,19 +11,23 @@ _ARTICLE = "\u0627\u0644"
 
 
 class Lexicon:
-    """Lines of an Arabic word, a tab or comma, and its translation. A word's first line counts."""
+    """Two columns, in either order: Arabic words and translations. A word's first line counts."""
 
     def __init__(self, path: str) -> None:
         pairs = []
         for number, line in enumerate(read_lines(path), 1):
             if line.strip():
-                cells = line.split("\t") if "\t" in line else next(csv.reader([line]))
-                if len(cells) < 2 or not (cells[0].strip() and cells[1].strip()):
+                delimiter = next((each for each in "\t;" if each in line), ",")
+                row = next(csv.reader([line], delimiter=delimiter))
+                cells = [" ".join(cell.split()) for cell in row[:2]]
+                if len(cells) < 2 or not all(cells):
                     raise DataError(f"{path}:{number}: expected a word, a tab and its translation")
-                pairs.append((cells[0].strip(), " ".join(cells[1].split())))
-        pairs = [pair for pair in reversed(pairs) if any(map(is_arabic, pair[0]))]
+                french, word = sorted(cells, key=_in_arabic)
+                if _in_arabic(word) and not _in_arabic(french):  # Not so a header.
+                    pairs.append((word, french))
         if not pairs:
-            raise DataError(f"{path}: no Arabic word in the lexicon's first column")
+            raise DataError(f"{path}: no Arabic word with a translation in the lexicon")
+        pairs.reverse()
         folded = preset("default")([word for word, _ in pairs])
         self._exact = dict(pairs)
         self._folded = dict(zip(folded, (french for _, french in pairs), strict=True))
@@ -36,3 +40,7 @@ class Lexicon:
             or self._folded.get(folded.removeprefix(_ARTICLE))
             for word, folded in zip(words, preset("default")(words), strict=True)
         ]
+
+
+def _in_arabic(text: str) -> bool:
+    return any(map(is_arabic, text))

@@ -39,6 +39,8 @@ class Windows:
 class Tokenizer:
     """What transformers' own tokenizer gives, importing transformers only on first use."""
 
+    _backend: Any
+
     def __init__(self, files: ModelFiles) -> None:
         cached = cache_folder() / "tokenizers" / f"{files.revision}-{version('transformers')}"
         try:

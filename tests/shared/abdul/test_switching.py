@@ -58,12 +58,12 @@ def test_tags_choose_the_words_and_follow_them(tags, tokens, after):
 
 def test_a_lexicon_matches_other_spellings(tmp_path):
     path = tmp_path / "lexicon"
-    path.write_text("ar\tfr\nمدرسة\técole\nمدرسة\tlycée\n\nأرض,terre\n", encoding="utf-8")
+    path.write_text('ar\tfr\nمدرسة\técole\nمدرسة\tlycée\n\n"terre";أرض\n', encoding="utf-8")
     assert Lexicon(str(path))(["المدرسه", "ارض", "باب"]) == ["école", "terre", None]
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [("", "no Arabic"), ("porte\tباب", "no Arabic"), ("باب\n", ":1: ")]
+    ("content", "cause"), [("", "no Arabic"), ("porte\tdoor", "no Arabic"), ("باب\n", ":1: ")]
 )
 def test_a_bad_lexicon_is_refused(content, cause, tmp_path):
     (tmp_path / "lexicon").write_text(content, encoding="utf-8")
