@@ -13,12 +13,12 @@ from ..encoders.loading import load_model, load_tokenizer
 from ..encoders.tokenizing import Ints, Tokenizer
 from ..errors import DataError
 from ..hub import ModelFiles
+from ..manifest import read_manifest
 from ..records import Record
 from ..records.reports import signature
 from ..records.source import Source
 from ..training.batches import Data
 from ..training.checkpoints import Metric
-from ..training.manifest import read_manifest
 from ..training.trainer import Progress, apply, no_progress, train
 from ..training.workspace import Workspace
 from .corpus import Blocks, Packer

@@ -9,8 +9,8 @@ import orjson
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
 from ..errors import DataError
+from ..manifest import write_manifest
 from ..text.scripts import mapped_text_test
-from ..training.manifest import write_manifest
 from .mapping import CONTINUES, normalizer, pre_tokenizer
 
 SPECIAL = {name: f"[{name.upper()}]" for name in ("pad", "unk", "cls", "sep", "mask")}

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from ..encoders.heads import Predictor
 from ..errors import DataError
 from ..hub import ModelFiles
+from ..manifest import read_manifest
 from ..places import MSA, places
 from ..text.charmap import SEPARATOR, join
 from ..text.clean import remove_noise
 from ..text.normalize import Normalizer
-from ..training.manifest import read_manifest
 from .abstaining import only_arabic, only_worded
 from .ngram import Floats
 

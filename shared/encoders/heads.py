@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from ..errors import DataError
 from ..hub import ModelFiles, locate
-from ..training.manifest import read_manifest
+from ..manifest import read_manifest
 from .encoder import Encoder
 from .loading import loading
 from .packed import Function, PackedBert, read_weights

@@ -13,12 +13,12 @@ from transformers import set_seed
 from ..encoders.tokenizing import Tokenizer
 from ..errors import OptionError
 from ..hub import ModelFiles
+from ..manifest import write_manifest
 from ..records import Record
 from ..records.reports import signature
 from ..records.writing import to_jsonl
 from ..scores import has_spans
 from ..training.checkpoints import Metric
-from ..training.manifest import write_manifest
 from ..training.trainer import Progress, no_progress, train
 from ..training.workspace import Workspace, digest
 from .examples import Examples

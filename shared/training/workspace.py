@@ -13,8 +13,8 @@ from typing import Any
 import orjson
 
 from ..errors import DataError
+from ..manifest import write_manifest
 from ..records.atomic import atomic_path
-from .manifest import write_manifest
 from .settings import Settings, process_rank
 
 WHOLE = "whole.json"

@@ -5,9 +5,9 @@ from typing import Any
 
 import orjson
 
-from .. import __version__
-from ..errors import DataError
-from ..hub import ModelFiles
+from . import __version__
+from .errors import DataError
+from .hub import ModelFiles
 
 MANIFEST = "ad-model.json"
 FORMAT = 1
