@@ -10,8 +10,8 @@ from ..training.settings import Settings, process_count
 from .job import Job
 from .options import Decorator, Function, stack
 
-_COUNT, _POSITIVE = click.IntRange(1), click.FloatRange(0, 1e9, min_open=True)
-_AMOUNT = click.FloatRange(0, 1e9)
+_COUNT, _POSITIVE = click.IntRange(1), click.FloatRange(0, min_open=True)
+_AMOUNT = click.FloatRange(0)
 _OPTIONS: dict[str, tuple[click.ParamType[Any], str, str]] = {
     "epochs": (_POSITIVE, "N", "Passes over the data."),
     "max_steps": (_COUNT, "N", "Optimiser steps, in place of --epochs."),
