@@ -1,6 +1,7 @@
 """How every command starts, fails and exits."""
 
 import os
+import re
 import signal
 import stat
 import sys
@@ -15,10 +16,12 @@ from .. import __version__
 from ..errors import DataError, OptionError
 
 _SETTINGS = {"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 100}
+_OUTPUT_FILE = re.compile(r"\0(?:-o|--output)[\0=]?+(?!-(?:\0|$)|/dev/stdout)")
 LIBRARY_DEFAULTS = {
     # Libraries' banners and bars would make cron send mail.
     "TRANSFORMERS_VERBOSITY": "error",
     "HF_HUB_VERBOSITY": "error",
+    "TORCH_CPP_LOG_LEVEL": "ERROR",
     "HF_HUB_DISABLE_TELEMETRY": "1",
     # Waiting threads would otherwise spin for milliseconds, which makes torch up to a hundred
     # times slower whenever another process, such as the next in the pipeline, needs a core.
@@ -71,7 +74,7 @@ class Command(click.Command):
         # cron's shell has no pipefail: this line makes the next command fail too.
         with suppress(OSError):
             mode = os.fstat(1).st_mode
-            to_file = any(word.startswith(("-o", "--output")) for word in sys.argv[1:])
+            to_file = _OUTPUT_FILE.search("\0".join(sys.argv))
             if (stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)) and not to_file:
                 os.write(1, orjson.dumps({"ad-error": message}) + b"\n")
         sys.exit(status)

@@ -142,6 +142,7 @@ def _arguments(folder: Path, settings: Settings, steps: int) -> TrainingArgument
         save_strategy="no",
         logging_strategy="no",
         logging_nan_inf_filter=False,
+        log_level_replica="error",
         disable_tqdm=True,
         report_to=[],
     )
