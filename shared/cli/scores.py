@@ -21,6 +21,8 @@ selection_options = stack(
         help="Use only these rows, or with != the others. Takes commas and *. Repeatable.",
     ),
     click.option(
-        "--layers", type=click.Choice(["best", "mean"]), help="How a run's layers become one score."
+        "--layers",
+        type=click.Choice(["best", "top", "mean"]),
+        help="A run's score: its layer marked best, its top score, or the mean.",
     ),
 )

@@ -150,7 +150,7 @@ def _choose(
             run = [row for row in run if row.get("layer_a") == row.get("layer_b")] or run
     layers = group_by(run, _key(("layer", "layer_a", "layer_b")))
     marked = [row for row in run if is_set(row.get("best"))]
-    if marked and asked != "mean":
+    if marked and asked in (None, "best"):
         return marked, "dev"
     if len(layers) == 1:
         return run, label_of(run[0].get("chosen_by"))

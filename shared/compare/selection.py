@@ -22,7 +22,7 @@ class Selection:
     by: tuple[str, ...] | None = None
     where: tuple[str, ...] = ()
     layers: str | None = None
-    """`best` or `mean`; None takes a row marked `best` where there is one."""
+    """`best`, `top` or `mean`. None, like `best`, takes a row marked `best` where there is one."""
 
 
 def is_set(flag: object) -> bool:

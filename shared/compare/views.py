@@ -59,9 +59,14 @@ def _size(score: Score) -> int | None:
 def wide(table: Table) -> list[Record]:
     """A row for each model and a column for each setting."""
     varying = [i for i in range(len(table.fields)) if len({s.setting[i] for s in table.scores}) > 1]
+
+    def column(score: Score) -> str:
+        parts = ((table.fields[i], score.setting[i]) for i in varying)
+        words = (f"{field} {part}" if isinstance(part, int) else str(part) for field, part in parts)
+        return " ".join(words) or table.value
+
     return [
-        {"model": short_name(model or "")}
-        | {" ".join(str(s.setting[i]) for i in varying) or table.value: s.value for s in own}
+        {"model": short_name(model or "")} | {column(score): score.value for score in own}
         for model, own in group_by(table.scores, lambda score: score.model).items()
     ]
 

@@ -118,7 +118,7 @@ def _draw_matrix(
             names = [" ".join(map(str, place)) for place in columns]
             image = heat_map(axes, values, list(map(model_label, models)), names, texts, limits)
             axes.set_title(title)
-        drawing.colorbar(image, ax=grid, label=value_label(value), aspect=40)
+        drawing.colorbar(image, ax=grid, label=value_label(value), shrink=1 / len(parts))
 
 
 def draw_ranks(path: str, rows: Sequence[Record], _value: str, _fields: Sequence[str]) -> None:

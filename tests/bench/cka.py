@@ -23,7 +23,6 @@ def dumps(scratch, rows):
         block = common + random.standard_normal((2000, LAYERS, WIDTH), np.float32)
         array = open_memmap(path, "w+", np.float32, (rows, LAYERS, WIDTH))
         array.reshape(-1, *block.shape)[:] = block
-        array.flush()
     return paths, " ".join(quote(str(path)) for path in paths)
 
 

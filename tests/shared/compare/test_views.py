@@ -29,6 +29,11 @@ def test_the_marked_layer_wins_over_the_maximum(cell):
     assert brief(found, "layer", "f1", "chosen_by") == [(0, 0.5, "dev"), (1, 0.4, "maximum")]
 
 
+def test_layers_can_be_reduced_another_way():
+    rows = layers("a", 0.5, 0.9, best=0)
+    assert [table(rows, layers=way).scores[0].value for way in ("top", "mean")] == [0.9, 0.7]
+
+
 def test_cka_is_averaged_over_matching_layers_and_then_cities():
     rows = [
         {"model_b": "m", "city": city, "layer_a": a, "layer_b": b, "cka": (a == b) * (base + a / 5)}
