@@ -144,10 +144,14 @@ class Vectors:
 
     def take(self, rows: NDArray[np.int64], layers: slice = slice(None)) -> NDArray[np.float32]:
         """(rows, layers, width), in memory."""
-        parts = [array[:, layers] for array in self._arrays]
+        return self.stored(rows, layers).astype(np.float32, copy=False)
+
+    def stored(self, rows: NDArray[np.int64], layers: slice) -> NDArray[Any]:
+        """The same in the dump's own number type, which torch converts far faster than numpy."""
+        parts = [np.asarray(array)[:, layers] for array in self._arrays]
         if len(parts) == 1:
-            return np.asarray(parts[0][self._rows[rows]], np.float32)
-        out = np.empty((len(rows), *parts[0].shape[1:]), np.float32)
+            return np.asarray(parts[0][self._rows[rows]])
+        out = np.empty((len(rows), *parts[0].shape[1:]), parts[0].dtype)
         for number, part in enumerate(parts):
             here = self._files[rows] == number
             out[here] = part[self._rows[rows[here]]]

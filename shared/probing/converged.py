@@ -8,7 +8,7 @@ from torch import Tensor
 
 from .features import Features, logits
 
-_SAMPLE = 2048
+_SAMPLE, _DAMPING = 1536, 0.05
 _HISTORY = 8
 _MOST_STEPS = 300
 _TOLERANCE = 1e-3
@@ -25,22 +25,19 @@ class Regression:
         self, features: Features, labels: Tensor, classes: int, train: int, c: float
     ) -> None:
         self._features, self._labels = features, labels
-        sample = next(features.chunks(0, min(train, _SAMPLE)))[1]  # Rows come shuffled.
-        self._mean = sample.mean(1, keepdim=True)
-        inverses, scales = [], []
-        curvature = 0.5 / classes
+        sample = next(features.chunks(0, train))[1]
+        self._mean, self._c, self._curvature = sample.mean(1, keepdim=True), c, 0.5 / classes
+        self._factors, scales = [], []
         for layer, mean in zip(sample, self._mean, strict=True):
             centred = layer - mean
-            covariance = centred.T @ centred / len(layer)
+            spread = centred.square().mean(0).sqrt()
             # A feature that is constant but for rounding must not be blown up into noise.
-            spread = covariance.diagonal().sqrt()
-            scale = torch.where(spread > 1e-5 * mean[0].abs().clamp(min=1e-20), 1 / spread, 0)
-            hessian = covariance * scale * scale[:, None] * curvature
-            hessian.diagonal().add_(1 / (c * train) + 0.02 * curvature)
-            inverses.append(torch.cholesky_inverse(torch.linalg.cholesky(hessian.cpu())))
-            scales.append(scale)
-        self._inverse = torch.stack(inverses).to(features.device)
-        self._scale, self._curvature, self._c = torch.stack(scales)[:, None], curvature, c
+            scales.append(torch.where(spread > 1e-5 * mean[0].abs() + 1e-20, 1 / spread, 0))
+            some = centred[:_SAMPLE] * scales[-1]  # Rows come shuffled.
+            hessian = (some.T @ some).mul_(self._curvature / len(some)).cpu()
+            hessian.diagonal().add_(1 / (c * train) + _DAMPING * self._curvature)
+            self._factors.append(torch.linalg.cholesky(hessian))
+        self._scale = torch.stack(scales)[:, None]
         self._weights = self._mean.new_zeros(features.layers, classes, features.width + 1)
         prior = torch.bincount(labels[:train], minlength=classes) + 0.01
         self._weights[:, :, -1] = (prior / prior.sum()).log()
@@ -69,8 +66,13 @@ class Regression:
         return loss / rows, torch.cat([by_slope, by_bias], 2) / rows
 
     def _precondition(self, gradient: Tensor) -> Tensor:
-        slopes, biases = gradient[:, :, :-1], gradient[:, :, -1:]
-        return torch.cat([slopes @ self._inverse, biases / self._curvature], 2)
+        out = (gradient / self._curvature).cpu()  # Small, and MPS cannot solve.
+        for layer, factor in zip(out, self._factors, strict=True):
+            half = torch.linalg.solve_triangular(factor, layer[:, :-1].T, upper=False)
+            layer[:, :-1] = (
+                torch.linalg.solve_triangular(factor.T, half, upper=True).T * self._curvature
+            )
+        return out.to(gradient.device)
 
 
 def _dot(a: Tensor, b: Tensor) -> Tensor:

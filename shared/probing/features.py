@@ -30,13 +30,14 @@ class Features:
         self._whole = self._read(rows) if len(rows) <= self._step else None
 
     def _read(self, rows: Ints) -> Tensor:
-        out = torch.empty(self.layers, len(rows), self.width, device=self.device)
-        for start in range(0, len(rows), 256):
-            piece = self._vectors.take(rows[start : start + 256], self._layers)
-            out[:, start : start + 256] = torch.from_numpy(piece).transpose(0, 1)
+        # numpy asks for huge pages, which fill several times faster than torch's memory.
+        out = torch.from_numpy(np.empty((self.layers, len(rows), self.width), np.float32))
+        for start in range(0, len(rows), 64):
+            piece = self._vectors.stored(rows[start : start + 64], self._layers)
+            out[:, start : start + 64] = torch.from_numpy(piece).transpose(0, 1)
         if not out.sum().isfinite():
             raise DataError("the dump holds values that are not finite")
-        return out
+        return out.to(self.device)
 
     def chunks(self, start: int, stop: int) -> Iterator[tuple[slice, Tensor]]:
         """Spans of these positions, each with its (layers, rows, width) values."""
@@ -55,4 +56,4 @@ class Features:
 
 def logits(probe: Tensor, x: Tensor) -> Tensor:
     """(layers, classes, rows). A probe is (layers, classes, width + 1), with the bias last."""
-    return torch.baddbmm(probe[:, :, -1:], probe[:, :, :-1], x.mT)
+    return (x @ probe[:, :, :-1].contiguous().mT).mT.contiguous().add_(probe[:, :, -1:])

@@ -17,7 +17,8 @@ from .features import Features, layer_groups
 from .paper import fit_adam
 from .tasks import DEV, MOST_CLASSES, TEST, TRAIN, Task
 
-_C = 0.03
+# scikit-learn's C on standardised features. Tag sets have rare classes, which need more freedom.
+_SENTENCE_C, _WORD_C = 0.025, 0.15
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,8 @@ def _predict(
         first = fit_adam(features, labels, count, layout.dev, probing.seed, 8 if refits else 1)
         final = fit_adam(features, labels, count, layout.final, probing.seed) if refits else first
     else:
-        regression = Regression(features, labels, count, layout.dev, _C)
+        c = _SENTENCE_C if layout.units is None else _WORD_C
+        regression = Regression(features, labels, count, layout.dev, c)
         first = regression.fit(layout.dev)
         final = regression.fit(layout.final) if refits else first
     on_dev = features.predict(first, layout.dev, layout.test)

@@ -11,8 +11,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
 
 
+@threadpool_limits.wrap(1)  # Faster than with more: its OpenMP and BLAS threads fight.
 def regression(x, y, test):
     return (
         make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000)).fit(x, y).predict(test)
