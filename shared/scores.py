@@ -33,19 +33,20 @@ class Tally:
         return np.array([np.bincount(s[s >= 0], minlength=self.classes) for s in sides], float)
 
     def resampled(self, seed: int) -> Floats:
-        """(RESAMPLES, 3, classes): the counts of bootstrap samples."""
+        """(RESAMPLES, 3, classes): the counts of Bayesian bootstrap samples.
+
+        These weight units where the plain bootstrap redraws them, so that no rare class drops out
+        of a sample and lifts its macro average.
+        """
         rng = np.random.default_rng(seed)
         kinds, kind = np.unique(
             (self.gold + 1) * (self.classes + 1) + self.predicted + 1, return_inverse=True
         )
-        if self.units is None:  # Drawing pairs is drawing from the confusion matrix.
-            times = rng.multinomial(len(kind), np.bincount(kind) / len(kind), RESAMPLES)
+        if self.units is None:  # Equal pairs can be weighted as one.
+            times = rng.gamma(np.bincount(kind), size=(RESAMPLES, len(kinds)))
         else:
             unit = np.unique(self.units, return_inverse=True)[1]
-            size = unit.max() + 1
-            draws = (
-                np.bincount(rng.integers(size, size=size), minlength=size) for _ in range(RESAMPLES)
-            )
+            draws = (rng.exponential(size=unit.max() + 1) for _ in range(RESAMPLES))
             times = np.array([np.bincount(kind, draw[unit]) for draw in draws])
         gold, predicted = np.array(np.divmod(kinds, self.classes + 1)) - 1
         sides = np.stack([np.where(gold == predicted, gold, -1), predicted, gold])

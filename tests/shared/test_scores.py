@@ -31,3 +31,10 @@ def test_a_span_counts_only_when_whole():
     tally, types = scores.span_tally(gold, predicted)
     assert types == ["PER", "LOC"]
     assert tally.counts().tolist() == [[0, 3], [1, 3], [1, 3]]
+
+
+def test_the_interval_is_centred_when_rare_classes_are_always_missed():
+    gold = np.concatenate([np.zeros(500, int), np.arange(1, 10)])
+    tally = scores.Tally(gold, np.zeros_like(gold), 10)
+    low, high = scores.interval(scores.macro_f1(tally.resampled(0)))
+    assert low < scores.macro_f1(tally.counts()) < high < 0.1
