@@ -1,39 +1,51 @@
-"""The transfer paper's probe: one affine layer, Adam at 0.001, ten epochs, batches of 32."""
+"""The transfer paper's probe: one affine layer, trained by Adam with no scaling or penalty."""
+
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
+from ..encoders.hardware import cpu_has_bf16
 from .features import Features
 
-_EPOCHS, _BATCH, _RATE = 10, 32, 1e-3
+
+class Schedule(NamedTuple):
+    epochs: int
+    batch: int
+    rate: float
+
+
+PAPER = Schedule(10, 32, 1e-3)
+SHORT = Schedule(3, 64, 3e-3)
+"""For the probe that only ranks the layers, which the paper does not train."""
+
+_CLASSES_FOR_BF16 = 24
 
 
 def fit_adam(
-    features: Features, labels: Tensor, classes: int, rows: int, seed: int, haste: int = 1
+    features: Features, labels: Tensor, classes: int, rows: int, schedule: Schedule, seed: int
 ) -> Tensor:
-    """All layers in one batched product, with the gradient written out.
-
-    `haste` takes that many times fewer, larger and longer steps along about the same path.
-    """
+    """All layers in one batched product, with the gradient written out."""
     generator = torch.Generator().manual_seed(seed)
     width, device = features.width, features.device
     start = (2 * torch.rand(classes, width + 1, generator=generator) - 1) / width**0.5
     slopes = start[:, :-1].to(device).repeat(features.layers, 1, 1)
     biases = start[:, -1:].to(device).repeat(features.layers, 1, 1)
-    slopes.grad, biases.grad = by_slope, by_bias = (
-        torch.zeros_like(slopes),
-        torch.zeros_like(biases),
-    )
-    optimiser = torch.optim.Adam([slopes, biases], _RATE * haste**0.5, fused=True)
+    slopes.grad = by_slope = torch.zeros_like(slopes)
+    biases.grad = by_bias = torch.zeros_like(biases)
+    optimiser = torch.optim.Adam([slopes, biases], schedule.rate, fused=True)
     identity = torch.eye(classes, device=device)
-    for _ in range(_EPOCHS):
+    # With many tags the two products are most of the work. The weights and Adam stay in fp32.
+    halves = device.type == "cpu" and classes >= _CLASSES_FOR_BF16 and cpu_has_bf16()
+    dtype = torch.bfloat16 if halves else torch.float32
+    for _ in range(schedule.epochs):
         for span, values in features.chunks(0, rows):
             order = torch.randperm(values.shape[1], generator=generator).to(device)
-            for batch in order.split(_BATCH * haste):
-                x = values.index_select(1, batch)
-                errors = torch.baddbmm(biases, slopes, x.mT).softmax(1)
+            for batch in order.split(schedule.batch):
+                x = values.index_select(1, batch).to(dtype)
+                errors = (slopes.to(dtype) @ x.mT + biases).softmax(1)
                 errors.sub_(identity[:, labels[span][batch]]).div_(len(batch))
-                torch.bmm(errors, x, out=by_slope)
+                by_slope.copy_(errors.to(dtype) @ x)
                 torch.sum(errors, 2, keepdim=True, out=by_bias)
                 optimiser.step()
     return torch.cat([slopes, biases], 2)

@@ -14,7 +14,7 @@ from ..records import Record
 from ..scores import Ints, Tally
 from .converged import Regression
 from .features import Features, layer_groups
-from .paper import fit_adam
+from .paper import PAPER, SHORT, fit_adam
 from .tasks import DEV, MOST_CLASSES, TEST, TRAIN, Task
 
 # scikit-learn's C on standardised features. Tag sets have rare classes, which need more freedom.
@@ -99,8 +99,10 @@ def _predict(
     labels, count = torch.from_numpy(classes).to(features.device), len(layout.names)
     refits = layout.final > layout.dev
     if probing.recipe == "paper":
-        first = fit_adam(features, labels, count, layout.dev, probing.seed, 8 if refits else 1)
-        final = fit_adam(features, labels, count, layout.final, probing.seed) if refits else first
+        final = fit_adam(features, labels, count, layout.final, PAPER, probing.seed)
+        first = (
+            fit_adam(features, labels, count, layout.dev, SHORT, probing.seed) if refits else final
+        )
     else:
         c = _SENTENCE_C if layout.units is None else _WORD_C
         regression = Regression(features, labels, count, layout.dev, c)

@@ -83,8 +83,9 @@ def unify_line_ends(data: bytes, head: bytes) -> bytes:
     """A lone carriage return ends a line only in a file that has no line feeds."""
     if b"\r" not in data:
         return data
-    data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n")
-    return data if b"\n" in head else data.replace(b"\r", b"\n")
+    data = data.replace(b"\r\n", b"\n")
+    # Python's csv module on Windows often doubles the carriage return.
+    return data.replace(b"\r\n" if b"\n" in head else b"\r", b"\n") if b"\r" in data else data
 
 
 def line_blocks(chunks: Iterable[bytes], name: str) -> Iterator[tuple[int, bytes]]:

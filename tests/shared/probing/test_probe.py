@@ -8,7 +8,7 @@ from arabic_dialects.shared.encoders.dumps import Provenance, gather, write_dump
 from arabic_dialects.shared.errors import DataError
 from arabic_dialects.shared.probing import features
 from arabic_dialects.shared.probing.converged import Regression
-from arabic_dialects.shared.probing.paper import fit_adam
+from arabic_dialects.shared.probing.paper import PAPER, fit_adam
 from arabic_dialects.shared.probing.probe import Probing, probe_layers
 from arabic_dialects.shared.probing.tasks import DEV, TEST, TRAIN, plan
 
@@ -92,10 +92,11 @@ def test_the_regression_equals_that_of_scikit_learn(tmp_path):
         assert np.abs(ours[layer].T.numpy() - theirs).mean() < 0.005
 
 
-def test_the_paper_recipe_equals_a_plain_adam_loop(tmp_path):
+@pytest.mark.parametrize(("classes", "tolerance"), [(3, 1e-4), (40, 2e-3)])
+def test_the_paper_recipe_equals_a_plain_adam_loop(tmp_path, classes, tolerance):
     found, x, y = loaded(tmp_path)
     generator = torch.Generator().manual_seed(0)
-    weights = ((2 * torch.rand(3, 17, generator=generator) - 1) / 4).requires_grad_()
+    weights = ((2 * torch.rand(classes, 17, generator=generator) - 1) / 4).requires_grad_()
     optimiser = torch.optim.Adam([weights], 1e-3)
     for _ in range(10):
         for batch in torch.randperm(600, generator=generator).split(32):
@@ -103,7 +104,9 @@ def test_the_paper_recipe_equals_a_plain_adam_loop(tmp_path):
             logits = x[batch, 1] @ weights[:, :-1].T + weights[:, -1]
             torch.nn.functional.cross_entropy(logits, y[batch]).backward()
             optimiser.step()
-    torch.testing.assert_close(fit_adam(found, y, 3, 600, 0)[1], weights, atol=1e-4, rtol=0)
+    torch.testing.assert_close(
+        fit_adam(found, y, classes, 600, PAPER, 0)[1], weights, atol=tolerance, rtol=0
+    )
 
 
 @pytest.mark.parametrize("recipe", ["converged", "paper"])
