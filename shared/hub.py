@@ -187,6 +187,7 @@ def _download(repository: str, extra: Sequence[str]) -> Path:
         close = difflib.get_close_matches(repository.lower(), ALIASES, n=1)
         hint = f"did you mean {close[0]}?" if close and "/" not in repository else ""
         reason = next(iter(str(error).splitlines()), type(error).__name__).split(" (Request")[0]
+        reason = re.split(r"\. |: None", reason)[0]
         raise DataError(
             f"{repository}: not a folder, not cached, and cannot be downloaded ({reason[:120]}); "
             + (hint or "check the name, run once with a network, or give a folder")

@@ -99,8 +99,9 @@ def _explain(error: BaseException) -> tuple[str, int]:
         return f"stopped by {signal.Signals(error.args[0]).name}", 128 + error.args[0]
     if isinstance(error, BrokenPipeError):
         return "closed pipe", 141
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror, 1
+    if isinstance(error, OSError):
+        cause = error.strerror or str(error)
+        return f"{error.filename}: {cause}" if error.filename else cause, 1
     if isinstance(error, MemoryError):
         return "out of memory", 1
     return f"{type(error).__name__}: {error} (AD_TRACEBACK=1 shows where)", 1
