@@ -35,6 +35,7 @@ class _Terminated(BaseException):
 
 
 def _terminate(number: int, _frame: object) -> NoReturn:
+    signal.signal(number, signal.SIG_IGN)  # `timeout make` sends it twice.
     raise _Terminated(number)
 
 
