@@ -29,13 +29,16 @@ else
 SIZES ?= 4000
 BASELINES ?= mbert
 LEXICON ?= $(OUT)/lexicon.tsv
-PRETRAIN ?= --preset tiny --epochs 8
+PRETRAIN ?= --preset tiny --epochs 4
 CONTINUE ?= --preset tiny --epochs 2 --learning-rate 5e-4
 WORDS ?= --limit 20000
 TWEETS ?= --limit 1600
-TUNE_OURS ?= --epochs 10 --learning-rate 1e-3 --dropout 0.1
-TUNE_BASELINES ?= --epochs 1 --learning-rate 1e-4 --batch-size 8 --dropout 0
+TUNE_OURS ?= --epochs 6 --learning-rate 1e-3 --dropout 0.1
+TUNE_BASELINES ?= --epochs 1 --learning-rate 1e-4 --dropout 0
 export OMP_NUM_THREADS ?= 1
+# Otherwise glibc hands each large tensor back to the kernel, and takes it again a step later.
+export MALLOC_MMAP_THRESHOLD_ = 1000000000
+export MALLOC_TRIM_THRESHOLD_ = 2000000000
 endif
 
 # `unmapped` is the control: the bilingual model's text, size and settings, without the mapping.
