@@ -1,7 +1,7 @@
 # Train and compare the dialect identifiers of the NADI 2020 and 2022 papers; see docs/nadi.md.
 #
 #   make DATA=~/corpora                 an encoder and schedules that suit two cores
-#   make DATA=~/corpora SCALE=paper     MARBERT, the papers' schedules and every run, for a GPU
+#   make DATA=~/corpora SCALE=paper     MARBERT and the papers' schedules, for a GPU
 #
 # After an interruption, make redoes only what is missing, and training resumes.
 
@@ -16,21 +16,19 @@ AOC_TEST ?= $(DATA)/aoc/data/test/MultiTest.csv
 UNLABELLED ?=
 PYTHON ?= python3
 
-SYSTEMS = ngram fingerprint combined full adapter
+RUNS ?= $(foreach each,ngram fingerprint combined full adapter,$(each) $(each)-aug)
+AOC_SYSTEMS ?= ngram combined
+
 ifeq ($(SCALE),paper)
 ENCODER ?= marbert
 INSERT ?= -m marbert
-RUNS ?= $(SYSTEMS) $(SYSTEMS:=-aug)
-AOC_SYSTEMS ?= ngram combined
 else
 ENCODER ?= minilm
 INSERT ?= -m xlm-r
 BRIEF = --dropout 0 --batch-size 32 --balance 0.6
 COMBINED ?= --learning-rate 1e-3 --max-steps 600 --eval-every 100
 FULL ?= $(BRIEF) --epochs 2 --learning-rate 2e-4
-ADAPTER ?= $(BRIEF) --epochs 1 --learning-rate 2e-3 --pool max
-RUNS ?= ngram ngram-aug fingerprint fingerprint-aug combined full adapter-aug
-AOC_SYSTEMS ?= ngram
+ADAPTER ?= $(BRIEF) --epochs 1 --learning-rate 3e-3 --pool mean
 endif
 
 train.ngram = ad-train did
@@ -51,7 +49,8 @@ SHELL = bash
 .SHELLFLAGS = -o pipefail -c
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all
+# The tables are always redone, since RUNS may have changed.
+.PHONY: all $(OUT)/nadi.md $(OUT)/aoc.md
 
 all: $(OUT)/nadi.md $(OUT)/aoc.md $(OUT)/msa-ratio.png
 
