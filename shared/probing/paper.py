@@ -42,7 +42,7 @@ def fit_adam(
         for span, values in features.chunks(0, rows):
             order = torch.randperm(values.shape[1], generator=generator).to(device)
             for batch in order.split(schedule.batch):
-                x = values.index_select(1, batch).to(dtype)
+                x = values[:, batch].to(dtype)  # index_select would copy all of a strided view.
                 errors = (slopes.to(dtype) @ x.mT + biases).softmax(1)
                 errors.sub_(identity[:, labels[span][batch]]).div_(len(batch))
                 by_slope.copy_(errors.to(dtype) @ x)
