@@ -10,10 +10,11 @@ import click
 
 ROOT = Path(__file__).parent.parent
 OVERVIEW = "arabic-dialect-tools"
-_CONVENTIONS = """Commands read files or standard input, plain or compressed: JSONL, JSON, tweets
-from Twitter's APIs and archive, text lines, CSV, TSV, Excel workbooks, CoNLL and CoNLL-U. Filters
-write one JSON object a line, keeping order and every field that they do not own. Reports write JSONL
-to a pipe or file, and a table to a terminal.
+_CONVENTIONS = """\
+Commands read files or standard input, plain or compressed: JSONL, JSON, tweets from Twitter's APIs
+and archive, text lines, CSV, TSV, Excel workbooks, CoNLL and CoNLL-U. Filters write one JSON object
+a line, keeping order and every field that they do not own. Reports write JSONL to a pipe or file,
+and a table to a terminal.
 
 A file given to -o appears whole or not at all. A command that fails ends a piped output with a line
 that every other ad- command refuses, so a pipeline fails as a whole even without pipefail."""

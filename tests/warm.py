@@ -14,7 +14,7 @@ _CONTEXT.set_forkserver_preload([*_LIBRARIES, "tests.manpages"])
 
 
 def start(name, args, folder, streams, most_bytes=None):
-    """`streams` are the paths of standard input, output and error; None is a pipe with no reader."""
+    """`streams` has paths for standard input, output and error; None is a closed pipe."""
     os.environ.update(LIBRARY_DEFAULTS)  # The libraries read these as they are imported.
     process = _CONTEXT.Process(target=_run, args=(name, args, folder, streams, most_bytes))
     process.start()

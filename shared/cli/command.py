@@ -40,14 +40,14 @@ def _terminate(number: int, _frame: object) -> NoReturn:
 
 
 class Command(click.Command):
-    def main(self, *args: Any, **kwargs: Any) -> NoReturn:  # type: ignore[override]
+    def main(self, *args: Any, **kwargs: Any) -> NoReturn:
         for name, value in LIBRARY_DEFAULTS.items():
             os.environ.setdefault(name, value)
         for number in (signal.SIGTERM, signal.SIGHUP):
             if signal.getsignal(number) == signal.SIG_DFL:  # nohup has its own wishes.
                 signal.signal(number, _terminate)
         try:
-            super().main(*args, **kwargs, standalone_mode=False)
+            super().main(*args, **kwargs | {"standalone_mode": False})
         except click.exceptions.NoArgsIsHelpError as error:
             error.show()
             sys.exit(2)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import DataError, OptionError
-from ..places import find_place, require_place
+from ..places import Level, find_place, require_place
 from ..records import Record
 from .identifier import OTHER, Identifier
 from .wordlists import CountryNames, Lexicon
@@ -53,14 +53,14 @@ class Decider:
         places = [find_place(label) for label in labels]
         known = all(place for label, place in zip(labels, places, strict=True) if label)
         countries = known and all(place.country for place in places if place)
-        dialects = [place and place.country for place in places] if countries else identifier.labels
-        self._levels = {
-            "region": _Level([place and place.region for place in places]) if known else None,
-            "dialect": _Level(dialects),
-        }
+
+        def at(level: Level) -> _Level:
+            return _Level([place.at(level) if place else None for place in places])
+
+        self._dialects = at("country") if countries else _Level(identifier.labels)
+        self._levels = {"region": at("region") if known else None, "dialect": self._dialects}
         if countries and any(place.level == "city" for place in places if place):
-            self._levels["city"] = _Level([place and place.at("city") for place in places])
-        self._dialects = _Level(dialects)
+            self._levels["city"] = at("city")
         self._keep = {self._kept(name) for name in deciding.keep}
         self._names = CountryNames(self._dialects.names) if deciding.country_names else None
 
@@ -106,7 +106,7 @@ class Decider:
         narrowed = probabilities
         if self._names:
             named = self._names(texts)[:, self._dialects.of_label]
-            decided = named.any(1) & probabilities.any(1)
+            decided = np.asarray(named.any(1) & probabilities.any(1))
             narrowed = np.where(decided[:, None], (probabilities + 1e-30) * named, probabilities)
         if not self._identifier.coarse_first:
             narrowed = np.eye(narrowed.shape[1], dtype=np.float32)[narrowed.argmax(1)]

@@ -51,7 +51,7 @@ def _characters(letters_only: bool) -> CharMap:
 
 @cache
 def _powers(base: int, bits: int) -> Hashes:
-    return np.cumprod(np.full(1 << bits, base, np.uint64))
+    return np.cumprod(np.full(1 << bits, base, np.uint64), dtype=np.uint64)
 
 
 class Words:

@@ -77,7 +77,7 @@ def train_ngram(texts: Sequence[str], labels: Sequence[str], training: NgramTrai
 
     svm_weight, calibration = _SVM_WEIGHTS[0], {}
     if held.sum() >= _LEAST_TO_TUNE:
-        unseen = [texts[i] for i in np.flatnonzero(held)]
+        unseen = [texts[i] for i in np.flatnonzero(held).tolist()]
         trials = [NgramIdentifier(model).scores(unseen) for model in fit(~held, _SVM_WEIGHTS)]
         f1 = [macro_f1(Tally(classes[held], s.argmax(1), len(names)).counts()) for s, _ in trials]
         best = int(np.argmax(f1))
@@ -96,8 +96,9 @@ def _last_tenths(texts: Sequence[str], classes: Ints) -> NDArray[np.bool_]:
     for each in np.unique(classes):
         rows = np.flatnonzero(classes == each)
         held[rows[len(rows) - len(rows) // 10 :]] = True
-    earlier = {texts[i] for i in np.flatnonzero(~held)}
-    return held & np.array([text not in earlier for text in texts])
+    earlier = {texts[i] for i in np.flatnonzero(~held).tolist()}
+    held &= [text not in earlier for text in texts]
+    return held
 
 
 def naive_bayes(counts: sparse.csr_matrix, classes: Ints, count: int) -> Floats:

@@ -105,7 +105,7 @@ class Dump:
 def open_dump(path: str | Path) -> Dump:
     """One of ours, or any .npy of (rows, width) or (rows, layers, width)."""
     try:
-        array = npy.open_memmap(path, mode="r")
+        array: NDArray[Any] = npy.open_memmap(path, mode="r")
     except (ValueError, EOFError) as error:
         raise DataError(f"{path}: not a whole .npy file of numbers: {error}") from error
     if array.ndim not in (2, 3) or array.dtype.kind not in "fiu":

@@ -22,7 +22,7 @@ Compute = Callable[[Tensor, Sequence[int]], Iterable[Tensor]]
 """From a batch's token ids and lengths to some (tokens, width) matrices."""
 
 # On a CPU, a batch's activations should stay in cache; a GPU needs far more to be busy.
-_BATCH_TOKENS = {"cpu": 1024, "mps": 8192, "cuda": 32768}
+_BATCH_TOKENS = {"cpu": 2048, "mps": 8192, "cuda": 32768}
 _LONGEST_WINDOW = 8192
 
 

@@ -53,10 +53,10 @@ class Pooling:
             owner = words[inside]
             weights[:] = 0
             weights[inside] = {
-                "first": lambda: np.diff(owner, prepend=-1) != 0,
-                "last": lambda: np.diff(owner, append=-1) != 0,
-                "mean": lambda: 1 / np.bincount(owner)[owner],
-            }[self.subword]()
+                "first": np.diff(owner, prepend=-1) != 0,
+                "last": np.diff(owner, append=-1) != 0,
+                "mean": 1 / np.bincount(owner)[owner],
+            }[self.subword]
             if self.per_word:
                 rows = np.maximum(words, 0)
         return rows, (weights / np.bincount(rows, weights)[rows]).astype(np.float32)

@@ -28,8 +28,8 @@ def plot_layers(rows: Sequence[Record], path: str | Path) -> None:
                 axes.fill_between(x, low, high, color=look["color"], alpha=0.15, linewidth=0)
                 axes.plot(x, y, label=" " + label(model.rstrip("/").rpartition("/")[2]), **look)
             best = [(row["layer"], row["f1"]) for row in here if row["best"]]
-            ring = {"s": 130, "facecolors": "none", "edgecolors": "black"}
-            axes.scatter(*zip(*best, strict=True), label="best on dev", **ring)
+            x, y = map(list, zip(*best, strict=True))
+            axes.scatter(x, y, 130, "none", edgecolors="black", label="best on dev")
             axes.axhline(here[0]["majority_f1"], color=GREY, linestyle="--", label="majority class")
             axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
             axes.grid(axis="y")

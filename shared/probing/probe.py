@@ -126,8 +126,9 @@ def _control_classes(task: Task, layout: _Layout) -> Ints:
             )
 
     distinct, kinds = np.unique(np.array(list(types()), object), return_inverse=True)
-    drawn: Ints = layout.rng.choice(layout.classes[: layout.dev], len(distinct))
-    return drawn[kinds[layout.rows]]
+    drawn = layout.rng.choice(layout.classes[: layout.dev], len(distinct))
+    classes: Ints = drawn[kinds[layout.rows]]
+    return classes
 
 
 def _scores(layout: _Layout, on_dev: Ints, on_test: Ints, seed: int) -> Record:

@@ -72,7 +72,7 @@ def _table(rows: list[Record], to: str) -> str:
             caption = ", ".join(f"{_text(c)} {_text(rows[0][c]) or 'no'}" for c in same) + "\n\n"
             columns = [name for name in columns if name not in same]
     right = [any(type(row.get(name)) in (int, float) for row in rows) for name in columns]
-    grid = [columns, *([row.get(name) for name in columns] for row in rows)]
+    grid: list[list[Any]] = [columns, *([row.get(name) for name in columns] for row in rows)]
     cells = [[_text(value).translate(_ESCAPES[to]) for value in line] for line in grid]
     widths = [max(3, *map(_width, column)) for column in zip(*cells, strict=True)]
     lines = [list(map(_pad, line, widths, right)) for line in cells]

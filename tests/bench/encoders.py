@@ -38,7 +38,7 @@ def embedding(tweets, scratch):
     shell(f"echo warm | ad-embed --npy {scratch}/warm.npy")
     ours = measure(f"ad-embed --device cpu --npy {scratch}/ours.npy {tweets}")
     theirs = measure(f"{peer('embed.py', DEFAULT_ENCODER, scratch / 'theirs.npy')} < {tweets}")
-    share = share_of_peak([record["text"] for record in Source([str(tweets)])][:500])
+    share = share_of_peak([record["text"] for record in Source([str(tweets)])][:1000])
     return row("ad-embed, 2,000 tweets", "transformers", ours, theirs, note=f"{share:.0%} of peak")
 
 
@@ -48,6 +48,7 @@ def share_of_peak(texts):
     encoder = Encoder(DEFAULT_ENCODER, "cpu")
     lengths, width = encoder.tokenizer.windows(texts, encoder.window).lengths, encoder.network.width
     work = (encoder.network.depth - 1) * (24 * width**2 * lengths + 4 * width * lengths**2).sum()
+    encoder.embed(texts[:50], Pooling())  # Reads the weights from disk.
     rate = work / seconds(lambda: encoder.embed(texts, Pooling()), 1)
     peak = 0
     for rows, inner, outer in [(1024, 768, 3072), (2048, 2048, 2048)]:
