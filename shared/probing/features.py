@@ -27,7 +27,8 @@ class Features:
         self._vectors, self._rows, self._layers, self.device = vectors, rows, layers, device
         self.layers, self.width = layers.stop - layers.start, vectors.shape[2]
         self._step = max(1, MEMORY // (4 * self.layers * self.width))
-        self._whole = self._read(rows) if len(rows) <= self._step else None
+        self.in_memory = len(rows) <= self._step
+        self._whole = self._read(rows) if self.in_memory else None
 
     def _read(self, rows: Ints) -> Tensor:
         # numpy asks for huge pages, which fill several times faster than torch's memory.

@@ -1,5 +1,6 @@
 """The transfer paper's probe: one affine layer, trained by Adam with no scaling or penalty."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import torch
@@ -38,13 +39,22 @@ def fit_adam(
     # With many tags the two products are most of the work. The weights and Adam stay in fp32.
     halves = device.type == "cpu" and classes >= _CLASSES_FOR_BF16 and cpu_has_bf16()
     dtype = torch.bfloat16 if halves else torch.float32
+
+    def chunks() -> Iterator[tuple[Tensor, Tensor]]:
+        # Contiguous, or index_select would copy every row for each batch.
+        return ((x.to(dtype).contiguous(), labels[span]) for span, x in features.chunks(0, rows))
+
+    kept = list(chunks()) if features.in_memory else []
     for _ in range(schedule.epochs):
-        for span, values in features.chunks(0, rows):
-            order = torch.randperm(values.shape[1], generator=generator).to(device)
-            for batch in order.split(schedule.batch):
-                x = values[:, batch].to(dtype)  # index_select would copy all of a strided view.
+        for values, gold in kept or chunks():
+            order = torch.randperm(len(gold), generator=generator).to(device)
+            batches = zip(
+                order.split(schedule.batch), gold[order].split(schedule.batch), strict=True
+            )
+            for batch, answers in batches:
+                x = values.index_select(1, batch)
                 errors = (slopes.to(dtype) @ x.mT + biases).softmax(1)
-                errors.sub_(identity[:, labels[span][batch]]).div_(len(batch))
+                errors.sub_(identity.index_select(1, answers)).div_(len(batch))
                 by_slope.copy_(errors.to(dtype) @ x)
                 torch.sum(errors, 2, keepdim=True, out=by_bias)
                 optimiser.step()

@@ -28,6 +28,7 @@ def races(data, scratch):
     embed = f"ad-embed --precision bf16 --npy {scratch}/d.npy -o {scratch}/d.jsonl"
     shell(f"{embed} {scratch}/5000.jsonl")
     yield probing(scratch / "d.jsonl", "sentiment", "converged", "scikit-learn", scratch)
+    yield probing(scratch / "d.jsonl", "sentiment", "paper", "Adam", scratch)
     words = list(Source([str(next((data / "newsfane").glob("NewsFANE*")))]))[:200]
     (scratch / "words.jsonl").write_bytes(b"\n".join(map(orjson.dumps, words)))
     shell(f"{embed} --per-word {scratch}/words.jsonl")
@@ -87,5 +88,6 @@ def probing(path, target, recipe, peer_name, scratch):
     theirs = orjson.loads(subprocess.check_output(command, shell=True))
     f1 = [sum(each) / len(rows) for each in ([r["f1"] for r in rows], theirs["f1"])]
     job = f"ad-probe --recipe {recipe}, {rows[0]['n_train'] + rows[0]['n_test']:,} rows"
+    job += f", {rows[0]['classes']} classes"
     note = "mean F1 of the layers {:.3f} against {:.3f}".format(*f1)
     return row(job, peer_name, Timing(our_seconds, 0), Timing(theirs["seconds"], 0), note=note)
