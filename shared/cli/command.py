@@ -47,7 +47,8 @@ class Command(click.Command):
             if signal.getsignal(number) == signal.SIG_DFL:  # nohup has its own wishes.
                 signal.signal(number, _terminate)
         try:
-            super().main(*args, **kwargs | {"standalone_mode": False})
+            kwargs["standalone_mode"] = False
+            super().main(*args, **kwargs)
         except click.exceptions.NoArgsIsHelpError as error:
             error.show()
             sys.exit(2)
