@@ -34,14 +34,17 @@ class _Level:
     def sums(self, probabilities: Floats) -> Floats:
         if len(self.names) == len(self.of_label):
             return probabilities
-        order = np.argsort(self.of_label, kind="stable")
-        starts = np.searchsorted(self.of_label[order], np.arange(len(self.names)))
-        return np.add.reduceat(probabilities[:, order], starts, axis=1)
+        totals = np.zeros((len(self.names), len(probabilities)), np.float32)
+        for group, column in zip(self.of_label, probabilities.T, strict=True):
+            totals[group] += column
+        return totals.T
 
-    def choose(self, probabilities: Floats) -> tuple[NDArray[np.intp], Floats]:
-        """The likeliest group, and the probabilities with all labels outside it at zero."""
-        best = self.sums(probabilities).argmax(1)
-        return best, probabilities * (self.of_label == best[:, None])
+    def narrow(self, probabilities: Floats) -> Floats:
+        """The probabilities, with all labels outside the likeliest group at zero."""
+        if len(self.names) == len(self.of_label):
+            return probabilities
+        inside = self.of_label == self.sums(probabilities).argmax(1)[:, None]
+        return np.where(inside, probabilities, np.float32(0))
 
 
 class Decider:
@@ -108,12 +111,12 @@ class Decider:
             named = self._names(texts)[:, self._dialects.of_label]
             decided = np.asarray(named.any(1) & probabilities.any(1))
             narrowed = np.where(decided[:, None], (probabilities + 1e-30) * named, probabilities)
-        if not self._identifier.coarse_first:
-            narrowed = np.eye(narrowed.shape[1], dtype=np.float32)[narrowed.argmax(1)]
-        chosen = {}
-        for field, level in self._levels.items():
-            if level:
-                chosen[field], narrowed = level.choose(narrowed)
+        levels = {field: level for field, level in self._levels.items() if level}
+        if self._identifier.coarse_first:
+            for level in levels.values():
+                narrowed = level.narrow(narrowed)
+        label = narrowed.argmax(1)
+        chosen = {field: level.of_label[label] for field, level in levels.items()}
         totals = self._dialects.sums(probabilities)
         is_arabic = np.array([name is not None for name in self._dialects.names])
         answered = probabilities.any(1) & is_arabic[chosen["dialect"]]
@@ -122,12 +125,12 @@ class Decider:
             return list(np.where(answered, values.astype(object), np.array(None)).tolist())
 
         columns: dict[str, Sequence[object]] = {"dialect": (), "region": [None] * len(texts)}
-        for field, level in self._levels.items():
-            if level:
-                columns[field] = column(np.array(level.names, object)[chosen[field]])
-        rounded = totals.astype(float).round(4)
-        columns["dialect_score"] = column(rounded[np.arange(len(texts)), chosen["dialect"]])
+        for field, level in levels.items():
+            columns[field] = column(np.array(level.names, object)[chosen[field]])
+        score = totals[np.arange(len(texts)), chosen["dialect"]]
+        columns["dialect_score"] = column(score.astype(float).round(4))
         if self._deciding.top:
+            rounded = totals.astype(float).round(4)
             columns["dialect_top"] = self._top(rounded, chosen["dialect"], answered)
         if self._names:
             columns["country_named"] = decided.tolist()

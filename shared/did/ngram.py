@@ -12,6 +12,7 @@ Floats = NDArray[np.float32]
 
 _MEMORY_BYTES, _MEMORY_BITS = 16 << 20, 20
 _MOST_CHARACTERS = 1 << 18
+_NEW_WORDS_AT_ONCE = 1024
 _FOREIGN_TO_ARABIC_WORDS = 24
 """Letters of other scripts for each Arabic word, past which a text is in another language."""
 
@@ -60,12 +61,17 @@ class NgramIdentifier:
         if len(missing):
             _, first, which = np.unique(words.hashes[missing], True, True)
             new = missing[first]
-            grams, _, counts = words.ngrams(new)
-            fresh = _sum_runs(self._weights_of(grams).astype(np.float32), counts)
-            fresh = fresh * words.damping(new)[:, None] + self._weights_of(found[new])
+            pieces = np.array_split(new, 1 + len(new) // _NEW_WORDS_AT_ONCE)
+            fresh = np.concatenate([self._ngram_scores(words, piece) for piece in pieces])
+            fresh += self._weights_of(found[new])
             scores[missing] = fresh[which]
             self._memory.keep(words.hashes[new], found[new], fresh)
         return scores
+
+    def _ngram_scores(self, words: Words, chosen: Ints) -> Floats:
+        grams, _, counts = words.ngrams(chosen)
+        sums = _sum_runs(self._weights_of(grams).astype(np.float32), counts)
+        return sums * words.damping(chosen)[:, None]
 
 
 class _WordMemory:

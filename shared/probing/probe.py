@@ -17,8 +17,9 @@ from .features import Features, layer_groups
 from .paper import PAPER, SHORT, fit_adam
 from .tasks import DEV, MOST_CLASSES, TEST, TRAIN, Task
 
-# scikit-learn's C on standardised features. Tag sets have rare classes, which need more freedom.
-_SENTENCE_C, _WORD_C = 0.025, 0.15
+# scikit-learn's C on standardised features. Rare classes, as in a tag set, need more freedom.
+_FEW_CLASSES_C, _MANY_CLASSES_C, _WORD_C = 0.025, 0.08, 0.15
+_FEW_CLASSES = 8
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,8 @@ def _predict(
             fit_adam(features, labels, count, layout.dev, SHORT, probing.seed) if refits else final
         )
     else:
-        c = _SENTENCE_C if layout.units is None else _WORD_C
+        c = _FEW_CLASSES_C if count <= _FEW_CLASSES else _MANY_CLASSES_C
+        c = c if layout.units is None else _WORD_C
         regression = Regression(features, labels, count, layout.dev, c)
         first = regression.fit(layout.dev)
         final = regression.fit(layout.final) if refits else first
