@@ -34,7 +34,7 @@ CONTINUE ?= --preset tiny --epochs 2 --learning-rate 5e-4
 WORDS ?= --limit 20000
 TWEETS ?= --limit 1600
 TUNE_OURS ?= --epochs 6 --learning-rate 1e-3 --dropout 0.1
-TUNE_BASELINES ?= --epochs 1 --learning-rate 1e-4 --dropout 0
+TUNE_BASELINES ?= --epochs 3 --learning-rate 1e-4 --dropout 0
 export OMP_NUM_THREADS ?= 1
 # Otherwise glibc hands each large tensor back to the kernel, and takes it again a step later.
 export MALLOC_MMAP_THRESHOLD_ = 1000000000
