@@ -1,6 +1,7 @@
 """Tiny random encoders, in the file layouts that published Arabic models use."""
 
 import json
+from collections import Counter
 
 from tests.conftest import ROOT
 
@@ -11,12 +12,17 @@ SIZE |= {"intermediate_size": 64, "max_position_embeddings": 66, "initializer_ra
 
 def _wordpiece(folder):
     """vocab.txt alone, as CAMeLBERT and DziriBERT have."""
-    from tokenizers import BertWordPieceTokenizer
+    from tokenizers import normalizers, pre_tokenizers
 
-    tokenizer = BertWordPieceTokenizer()
-    tokenizer.train_from_iterator(TWEETS, 800, show_progress=False)
-    tokenizer.save_model(str(folder))
-    return tokenizer.get_vocab_size()
+    # Counted here: the library's trainer breaks ties differently on every run.
+    text = normalizers.BertNormalizer().normalize_str(" ".join(TWEETS))
+    words = Counter(word for word, _ in pre_tokenizers.BertPreTokenizer().pre_tokenize_str(text))
+    letters = sorted(set("".join(words)))
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters]
+    pieces += [f"##{letter}" for letter in letters if letter.isalnum()]
+    pieces = list(dict.fromkeys(pieces + [word for word, _ in words.most_common()]))[:800]
+    (folder / "vocab.txt").write_text("\n".join(pieces) + "\n", encoding="utf-8")
+    return len(pieces)
 
 
 def _byte_level(folder):
