@@ -56,10 +56,15 @@ class Result:
         return True
 
 
-def run(command, *args, input=b"", **options):
-    """Run an installed command. `input` is bytes, text or a list of records."""
+def as_bytes(input):
+    """From bytes, text or a list of records."""
     data = jsonl(input) if isinstance(input, list) else input
-    data = data.encode() if isinstance(data, str) else data
+    return data.encode() if isinstance(data, str) else data
+
+
+def run(command, *args, input=b"", **options):
+    """Run an installed command."""
+    data = as_bytes(input)
     words = [str(BIN / command), *map(str, args)]
     done = subprocess.run(words, input=data, capture_output=True, timeout=600, **options)
     return Result(done.returncode, done.stdout, done.stderr.decode())

@@ -72,16 +72,13 @@ def _summary(command):
 
 def _command_page(name, command):
     context = click.Context(command, info_name=name, **command.context_settings)
-    options = filter(
-        None, (param.get_help_record(context) for param in command.get_params(context))
-    )
     subcommands = getattr(command, "commands", {}).items()
     example = inspect.cleandoc(command.epilog.partition("Example:")[2])
     sections = {
         "SYNOPSIS": _roff(" ".join([f"`{name}`", *command.collect_usage_pieces(context)])),
         "DESCRIPTION": _roff(inspect.cleandoc(command.help)),
         "COMMANDS": _list((f"{name}-{sub}(1)", _summary(each)) for sub, each in subcommands),
-        "OPTIONS": _list(options),
+        **{title.upper(): _list(rows) for title, rows in command.option_sections(context).items()},
         "EXAMPLE": f".nf\n{_roff(example)}\n.fi",
         "SEE ALSO": _roff(f"`{OVERVIEW}`(1)"),
     }

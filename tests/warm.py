@@ -5,26 +5,50 @@ import multiprocessing
 import os
 import resource
 import sys
+import tempfile
+from pathlib import Path
 
 from arabic_dialects.shared.cli.command import LIBRARY_DEFAULTS
+from tests.conftest import Result, as_bytes
 
-_LIBRARIES = ["sklearn.svm", "transformers.trainer", "transformers.models.bert.modeling_bert"]
+_LIBRARIES = ["sklearn.svm", "transformers.trainer", "transformers.models.auto.processing_auto"]
+_LIBRARIES += [f"transformers.models.{m}.modeling_{m}" for m in ("bert", "speecht5", "wav2vec2")]
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload([*_LIBRARIES, "tests.manpages"])
 
 
-def start(name, args, folder, streams, most_bytes=None):
+def start(name, args, folder, streams, most_bytes=None, env=()):
     """`streams` has paths for standard input, output and error; None is a closed pipe."""
     os.environ.update(LIBRARY_DEFAULTS)  # The libraries read these as they are imported.
-    process = _CONTEXT.Process(target=_run, args=(name, args, folder, streams, most_bytes))
+    given = (name, args, folder, streams, most_bytes, os.environ | dict(env))
+    process = _CONTEXT.Process(target=_run, args=given)
     process.start()
     return process
 
 
-def _run(name, args, folder, streams, most_bytes):
+def run(name, *args, input=b""):
+    """As `conftest.run`, seconds sooner."""
+    return together([{}], name, *args, input=input)[0]
+
+
+def together(environments, name, *args, input=b""):
+    """The results of one command, run at the same time in each of these environments."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "in").write_bytes(as_bytes(input))
+        started = []
+        for n, env in enumerate(environments):
+            streams = [Path(folder, file) for file in ("in", f"out{n}", f"err{n}")]
+            started.append((start(name, args, Path.cwd(), streams, env=env), *streams[1:]))
+        for process, _, _ in started:
+            process.join(300)
+        return [Result(p.exitcode, out.read_bytes(), err.read_text()) for p, out, err in started]
+
+
+def _run(name, args, folder, streams, most_bytes, env):
     from tests.manpages import programs
 
     os.chdir(folder)
+    os.environ.update(env)
     for number, path in enumerate(streams):
         if path is None:
             reader, opened = os.pipe()

@@ -9,7 +9,8 @@ from typing import Any
 import click
 
 from ..shared.cli import Job, command, filter_options
-from ..shared.cli.options import FILTER_FORMATS, device_option, model_option
+from ..shared.cli.options import device_option, language_option, model_option
+from ..shared.cli.streams import FILTER_FORMATS
 from ..shared.errors import OptionError
 from ..shared.hub import DEFAULT_RECOGNISER, locate
 from ..shared.records.reports import signature
@@ -21,7 +22,7 @@ from ..shared.speech.settings import SUBTITLE_FORMATS, Decoding
     example="ad-asr -m whisper-small clips.jsonl | ad-wer --by dialect\n"
     "ad-asr lecture.mp4 -o lecture.srt",
 )
-@filter_options(need_text=False, formats=(*FILTER_FORMATS, *SUBTITLE_FORMATS))
+@filter_options("speech", formats=(*FILTER_FORMATS, *SUBTITLE_FORMATS))
 @model_option(default=DEFAULT_RECOGNISER)
 @click.option("--segments", is_flag=True, help="A record for each phrase, with its start and end.")
 @click.option("--resume", is_flag=True, help="Continue the interrupted job that had the same -o.")
@@ -30,7 +31,13 @@ from ..shared.speech.settings import SUBTITLE_FORMATS, Decoding
     is_flag=True,
     help="Also transcribe what does not sound like speech, such as song.",
 )
-@click.option("--language", default=Decoding.language, metavar="CODE", help="The language spoken.")
+@language_option
+@click.option(
+    "--dialect",
+    metavar="infer|given|PLACE",
+    help="For a model with dialect tokens: have it choose and fill `dialect`, force each record's "
+    "own, or force one.  [default: infer]",
+)
 @click.option(
     "--beams",
     type=click.IntRange(1, 256),
@@ -47,7 +54,7 @@ from ..shared.speech.settings import SUBTITLE_FORMATS, Decoding
     type=click.Choice(["auto", "thin", "full"]),
     default=Decoding.padding,
     help="Whisper pads clips to 30 s. thin computes an eighth of that padding; auto does so for "
-    "the models on which it was measured to cost no accuracy.",
+    "models that were trained on it, or measured to lose nothing by it.",
 )
 @device_option
 @click.option(
@@ -62,6 +69,7 @@ def main(job: Job, model: str, segments: bool, resume: bool, **choices: Any) -> 
     A FILE is audio or video, a folder of them, a list of paths, a Kaldi data folder, or a
     manifest: JSONL, NeMo, Common Voice or CSV. Silence and noise give an empty transcript.
     """
+    from ..shared.speech.dialects import INFER, DialectTokens
     from ..shared.speech.journal import Journal, Transcribe
     from ..shared.speech.manifests import read_speech
     from ..shared.speech.results import as_records, as_subtitles, checked_start, results
@@ -80,6 +88,9 @@ def main(job: Job, model: str, segments: bool, resume: bool, **choices: Any) -> 
     from ..shared.speech.loading import load_recognizer
 
     files, timed = locate(model), segments or subtitled
+    dialects = DialectTokens.of(files)
+    dialects.check(decoding.dialect, files.name)
+    inferred = bool(dialects.ids) and decoding.dialect in (None, INFER)
     made_with = signature(model=files.revision, timed=timed, **asdict(decoding) | {"device": None})
     journal = Journal(Path(f"{job.output}.partial"), made_with, resume=resume) if to_file else None
     recognizer = load_recognizer(files, decoding)
@@ -92,12 +103,13 @@ def main(job: Job, model: str, segments: bool, resume: bool, **choices: Any) -> 
             advance=advance,
         )
         run = partial(journal.remembering, run) if journal else run
-        found = results(chain(first, batches), run, job.source)
+        forced = partial(dialects.forced, decoding.dialect)
+        found = results(chain(first, batches), run, job.source, forced)
         job.quiet = True  # One bar is enough.
         if subtitled:
             job.stream.write(as_subtitles(found, job.to))
         else:
-            made = (as_records(*result, segments=segments) for result in found)
+            made = (as_records(*result, segments=segments, inferred=inferred) for result in found)
             job.write(([{"text": r["hyp"]} for r in b] if job.to == "text" else b) for b in made)
     if journal:
         job.stream.flush()

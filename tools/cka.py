@@ -64,7 +64,8 @@ def main(job: Job, plot: str | None, by: str | None, **options: Any) -> None:
     job.protect_inputs(plot, "--plot")
     from ..shared.cka.estimate import Method
 
-    method = Method(*map(options.pop, ("estimator", "all_pairs", "sample", "seed")))
+    chosen = {name: options.pop(name) for name in ("estimator", "all_pairs", "sample", "seed")}
+    method = Method(**chosen, device=options["device"])
     if options["baseline"] and options["models"]:
         rows = _on_text(job, method, by, **options)
     elif len(job.source.paths) != 2 or by or options["baseline"] or options["models"]:

@@ -15,7 +15,7 @@ ad-compare probes.jsonl --baseline mbert --plot gain.png"""
 
 
 @command("ad-compare", example=EXAMPLE)
-@report_options()
+@report_options("rows")
 @click.option(
     "--baseline",
     "baselines",

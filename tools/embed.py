@@ -7,7 +7,7 @@ import click
 from ..shared.cli import Job, command, filter_options
 from ..shared.cli.options import encoder_options, model_option, pooling_options
 from ..shared.errors import OptionError
-from ..shared.hub import DEFAULT_ENCODER
+from ..shared.hub import DEFAULT_ENCODER, locate
 
 
 def _layers(_ctx: click.Context, _param: click.Parameter, given: str) -> list[int] | None:
@@ -54,10 +54,13 @@ def main(
         raise OptionError("--per-word takes --subword, not --pool")
     for path in (npy, f"{npy}.json"):
         job.protect_inputs(path, "--npy")
-    from ..shared.encoders.embedding import embed_records
-    from ..shared.encoders.encoder import Encoder
+    from ..shared.encoders.dumps import Destination
     from ..shared.encoders.pooling import Pooling
 
-    encoder = Encoder(model, device, precision)
-    pooling = Pooling("per-word" if per_word else pool or "mean", subword)
-    job.write(embed_records(job.source.batches(), encoder, pooling, npy, layers))
+    files, pooling = locate(model), Pooling("per-word" if per_word else pool or "mean", subword)
+    to = Destination(npy, job.source.count(pooling.count_rows), job.source.reading.shard)
+    from ..shared.encoders.embedding import embed_records
+    from ..shared.encoders.encoder import Encoder
+
+    encoder = Encoder(files, device, precision)
+    job.write(embed_records(job.source.batches(), encoder, pooling, to, layers))

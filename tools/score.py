@@ -11,7 +11,7 @@ from ..shared.tagging.tagmap import parse_tag_map
 
 
 @command("ad-score", example="ad-did dev.tsv | ad-score --gold label --pred dialect --plot dev.png")
-@report_options()
+@report_options(by_split=True)
 @click.option("--gold", metavar="FIELD", help="The truth.  [default: tags, label or dialect_given]")
 @click.option("--pred", metavar="FIELD", help="The guess.  [default: pred_tags, pred or dialect]")
 @click.option(

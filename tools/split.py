@@ -20,7 +20,7 @@ def _ratio(_ctx: click.Context, _param: click.Parameter, ratio: Ratio) -> Ratio:
 
 
 @command("ad-split", example="ad-clean examples/tweets | ad-split --dedupe --ratio 80,10,10")
-@filter_options()
+@filter_options(per_record=False)
 @click.option("--dedupe", is_flag=True, help="Keep the first record of each text.")
 @click.option(
     "--normalize", is_flag=True, help="De-duplicate, ignoring spelling, case and punctuation."

@@ -9,7 +9,7 @@ from ..shared.hub import DEFAULT_ENCODER, locate
 
 
 @command("ad-vocab", example="ad-did examples/tweets | ad-vocab -m mbert -m xlm-r --by dialect")
-@report_options(need_text=True)
+@report_options()
 @model_option(
     "models",
     multiple=True,
@@ -30,6 +30,7 @@ def main(job: Job, models: tuple[str, ...], by: str | None, only: str | None) ->
         raise OptionError("--only overlap takes two or more models, and no FILE or --by")
     from ..shared.abdul.coverage import coverage, overlap
 
+    job.reading(need_text=True)
     files = [locate(name) for name in dict.fromkeys(models)]
     rows = [] if only == "overlap" else coverage(job.source.batches(), files, by)
     pairs = overlap(files) if len(files) > 1 and only != "coverage" else []

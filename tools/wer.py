@@ -13,7 +13,7 @@ from ..shared.records.reports import signature
     example="ad-asr clips.jsonl | ad-wer --by dialect\n"
     "ad-wer --ref text --hyp before.txt --hyp after.txt",
 )
-@report_options()
+@report_options("speech", by_split=True)
 @click.option(
     "--ref", "refs", metavar="FILE", multiple=True, help="References. Several add AV- and MR-WER."
 )

@@ -10,6 +10,7 @@ import transformers
 
 from ..encoders.hardware import choose_device
 from ..encoders.loading import load_model, load_tokenizer
+from ..encoders.padded import window_of
 from ..encoders.tokenizing import Ints, Tokenizer
 from ..errors import DataError
 from ..hub import ModelFiles
@@ -19,9 +20,9 @@ from ..records.reports import signature
 from ..records.source import Source
 from ..training.batches import Data
 from ..training.checkpoints import Metric
+from ..training.corpus import Blocks, Packer, source_key
 from ..training.trainer import Progress, apply, no_progress, train
 from ..training.workspace import Workspace
-from .corpus import Blocks, Packer
 from .headstart import give_head_start
 from .masking import IGNORED, MaskedPlaces, Masker
 from .recipes import Recipe, Shape
@@ -49,10 +50,12 @@ def pretrain(
     else:
         # A sentence encoder or a classifier has lost its masked-LM head, and gets a new one.
         model = load_model(files, "AutoModelForMaskedLM", fresh=["cls.", "lm_head.", "vocab_"])
-        recipe = replace(recipe, length=min(recipe.length, _window(model, tokenizer)))
-    packer = Packer(Tokenizer(files), files.revision, masker.last, masker.size, recipe.held_out)
+        window = min(window_of(model.base_model), tokenizer.model_max_length)
+        recipe = replace(recipe, length=min(recipe.length, window))
+    packer = Packer(Tokenizer(files).ids, masker.last, masker.size, recipe.held_out)
     with progress("texts", None) as advance:
-        corpus = packer.corpus(source, workspace.folder, advance)
+        key = source_key(source, files.revision, recipe.held_out)
+        corpus = packer.corpus(source.batches(), key, workspace, advance)
     counts = corpus.counts(masker.size)
     counts[masker.special] = 0
     if not counts.any() or np.isin(corpus.held_out, masker.special).all():
@@ -78,10 +81,7 @@ def pretrain(
     sizes = {"train_tokens": len(corpus.train), "held_out_tokens": len(corpus.held_out)}
     workspace.publish(save, **sizes, best=outcome.best, history=outcome.history)
     stamp = signature(start=files.revision, data=corpus.digest, seed=settings.seed)
-    return [
-        {"model": workspace.output.name, **row, "best": row == outcome.best, "signature": stamp}
-        for row in outcome.history
-    ]
+    return outcome.report(workspace.output.name, stamp)
 
 
 def new_model(shape: Shape, length: int, tokenizer: Any) -> Any:
@@ -97,12 +97,6 @@ def new_model(shape: Shape, length: int, tokenizer: Any) -> Any:
         attention_probs_dropout_prob=float(shape.dropout),
     )
     return transformers.BertForMaskedLM(config)
-
-
-def _window(model: Any, tokenizer: Any) -> int:
-    """RoBERTa counts positions from one past its padding id."""
-    skipped = getattr(getattr(model.base_model, "embeddings", None), "padding_idx", -1) + 1
-    return int(min(model.config.max_position_embeddings - skipped, tokenizer.model_max_length))
 
 
 def _masker(tokenizer: Any, name: str, rate: float) -> Masker:

@@ -22,6 +22,7 @@ class Method:
     all_pairs: bool = False
     sample: int | None = None
     seed: int = 0
+    device: str = "cpu"
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def compare(a: Layers, b: Layers, method: Method) -> Similarity:
     debiased = method.estimator == "debiased"
     pairs = pair_layers(a, b, method.all_pairs)
     first, second = in_threads(lambda side: Centred(side, debiased), [a, b])
-    sums = products(first, second, pairs, random.permutation(n), debiased)
+    sums = products(first, second, pairs, random.permutation(n), debiased, method.device)
     for pair, side in np.argwhere(~(sums.totals > _NEGLIGIBLE * sums.diagonal_totals)[:, 1:]):
         layers = (a, b)[side]
         number = layers.numbers[pairs[pair][side]]

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from ..encoders.dumps import gather, open_dump, sidecar
+from ..encoders.dumps import open_dump, sidecar
+from ..encoders.references import gather
 from ..errors import DataError
 from ..records import Record
 from ..records.blocks import Reading

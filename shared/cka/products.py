@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -37,7 +38,7 @@ class Products:
 
 
 def products(
-    a: Centred, b: Centred, pairs: Sequence[Pair], order: Ints, zero_diagonal: bool
+    a: Centred, b: Centred, pairs: Sequence[Pair], order: Ints, zero_diagonal: bool, device: str
 ) -> Products:
     n, widths = len(order), a.depth * a.width + b.depth * b.width
     by_rows = n * (widths + 4 * a.depth * b.depth)
@@ -45,8 +46,19 @@ def products(
     # Up to one block, the other route would also do all its work twice over.
     cheaper = by_rows <= by_columns * (1 + min(1, _BLOCK / n))
     fits = 4 * n * widths <= max(_GRAM_BYTES, 8 * max(a.width, b.width) ** 2)
-    route = through_grams if cheaper and fits else through_features
-    return route(a, b, pairs, order, zero_diagonal)
+    if cheaper and fits:
+        return through_grams(a, b, pairs, order, zero_diagonal)
+    return through_features(a, b, pairs, order, zero_diagonal, _gpu(device, n))
+
+
+def _gpu(name: str, rows: int) -> Any:
+    """None for the CPU. Importing torch to look for a GPU takes longer than a few blocks do."""
+    if name == "cpu" or (name == "auto" and rows <= 4 * _BLOCK):
+        return None
+    from ..encoders.hardware import choose_device
+
+    device = choose_device(name)
+    return None if device.type == "cpu" else device
 
 
 def through_grams(
@@ -89,7 +101,7 @@ def through_grams(
 
 
 def through_features(
-    a: Centred, b: Centred, pairs: Sequence[Pair], order: Ints, zero_diagonal: bool
+    a: Centred, b: Centred, pairs: Sequence[Pair], order: Ints, zero_diagonal: bool, gpu: Any = None
 ) -> Products:
     """From PᵀP, which is as large as the widths. Linear in the rows, and in bounded memory."""
     width = max(a.width, b.width) + 2
@@ -103,13 +115,20 @@ def through_features(
         crosses = [_Cross(each, zero_diagonal) for each in wanted[start : start + step]]
         for rows in blocks:
             sides = list(in_threads(partial(Centred.left, rows=rows), [a, b]))
-            list(in_threads(partial(_Cross.add, sides=sides), crosses))
+            placed = _on(gpu, sides) if gpu else sides
+            list(in_threads(partial(_Cross.add, sides=sides, placed=placed), crosses))
         sums = in_threads(partial(_Cross.sums, sides=sides), crosses)
         found |= zip((cross.factors for cross in crosses), sums, strict=True)
     whole, on = np.array([[found[each] for each in triple] for triple in triples]).transpose(
         2, 0, 3, 1
     )
     return Products(whole[:, 0], whole[:, 1, 0], on[:, 0], whole[:, 2:], on[:, 2:])
+
+
+def _on(device: Any, sides: Sequence[Singles]) -> list[Any]:
+    import torch
+
+    return [torch.from_numpy(side).to(device) for side in sides]
 
 
 class _Cross:
@@ -120,13 +139,17 @@ class _Cross:
         self._products: list[Doubles] = []
         self._diagonals = np.zeros(2)
 
-    def add(self, sides: Sequence[Singles]) -> None:
-        p, q = (sides[side][layer] for side, layer in self.factors)
-        orders = [p] if self.factors[0] == self.factors[1] else [p, np.roll(p, -1, 0)]
-        self._products = self._products or [np.zeros((p.shape[1], q.shape[1])) for _ in orders]
-        for number, each in enumerate(orders):
-            self._products[number] += each.T @ q
-            self._diagonals[number] += diagonal(each) @ diagonal(q)
+    def add(self, sides: Sequence[Singles], placed: Sequence[Any]) -> None:
+        """`placed` has the same values, as the arrays or the GPU's tensors to multiply."""
+        p, q = (placed[side][layer] for side, layer in self.factors)
+        found = [p.T @ q]
+        if self.factors[0] != self.factors[1]:
+            found.append(p[1:].T @ q[:-1] + p[:1].T @ q[-1:])
+        self._products = self._products or [np.zeros(each.shape) for each in found]
+        own, other = (diagonal(sides[side][layer]) for side, layer in self.factors)
+        for number, each in enumerate(found):
+            self._products[number] += each if isinstance(each, np.ndarray) else each.cpu().numpy()
+            self._diagonals[number] += np.roll(own, -number) @ other
 
     def sums(self, sides: Sequence[Singles]) -> Doubles:
         """The total, the shuffled total and each of these rows' part; below, their diagonals."""

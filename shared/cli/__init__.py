@@ -2,6 +2,6 @@
 
 from .command import Group, command
 from .job import Job
-from .options import filter_options, model_output_options, report_options
+from .streams import filter_options, model_output_options, report_options
 
 __all__ = ["Group", "Job", "command", "filter_options", "model_output_options", "report_options"]

@@ -39,7 +39,26 @@ def _terminate(number: int, _frame: object) -> NoReturn:
     raise _Terminated(number)
 
 
+class CommonOption(click.Option):
+    """One that says what to read or write. Help lists these after a command's own."""
+
+
 class Command(click.Command):
+    def option_sections(self, ctx: click.Context) -> dict[str, list[tuple[str, str]]]:
+        sections: dict[str, list[tuple[str, str]]] = {"Options": [], "Input and output": []}
+        for parameter in self.get_params(ctx):
+            if row := parameter.get_help_record(ctx):
+                common = isinstance(parameter, CommonOption)
+                sections["Input and output" if common else "Options"].append(row)
+        return {title: rows for title, rows in sections.items() if rows}
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, rows in self.option_sections(ctx).items():
+            with formatter.section(title):
+                formatter.write_dl(rows)
+        if isinstance(self, click.Group):
+            self.format_commands(ctx, formatter)
+
     def main(self, *args: Any, **kwargs: Any) -> NoReturn:
         for name, value in LIBRARY_DEFAULTS.items():
             os.environ.setdefault(name, value)
@@ -106,6 +125,8 @@ def _explain(error: BaseException) -> tuple[str, int]:
         return f"{error.filename}: {cause}" if error.filename else cause, 1
     if isinstance(error, MemoryError):
         return "out of memory", 1
+    if type(error).__name__ == "OutOfMemoryError":  # torch's, which must not be imported here.
+        return "the GPU is out of memory; try a smaller model or, in training, a smaller batch", 1
     return f"{type(error).__name__}: {error} (AD_TRACEBACK=1 shows where)", 1
 
 

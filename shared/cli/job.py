@@ -16,6 +16,7 @@ from ..errors import DataError, OptionError
 from ..records import Record
 from ..records.atomic import open_output
 from ..records.reports import write_report
+from ..records.shards import with_total
 from ..records.source import Source
 from ..records.writing import encode, open_sink
 
@@ -50,11 +51,17 @@ class Job:
                     raw.encode(errors="surrogateescape") + b"\n"
                 )
             yield
+            self._require_split()
         if self.source.skipped:
             self.note(f"skipped {self.source.skipped} bad, first {self.source.first_fault}")
         if self._notes:
             name = click.get_current_context().find_root().command.name
             click.echo(f"{name}: {'; '.join(self._notes)}", err=True)
+
+    def _require_split(self) -> None:
+        source, reading = self.source, self.source.reading
+        if reading.split and source.read and not source.kept and not reading.shard:
+            raise DataError(f"--split {reading.split}: no record's `split` says so")
 
     def protect_inputs(self, path: str | Path | None, option: str, *others: str | Path) -> None:
         """Refuse an output path that is an input, one of `others`, or the `-o` file."""
@@ -101,6 +108,7 @@ class Job:
         """The whole input, for a report, which has nothing to say about none."""
         records = list(self.source)
         if not records:
+            self._require_split()
             raise DataError("no records in the input")
         return records
 
@@ -119,9 +127,14 @@ class Job:
     def _pass_on(self, blocks: Iterable[tuple[int, bytes]]) -> None:
         self.quiet = self.quiet or self.stream.isatty()  # The records themselves show progress.
         with open_sink(self.stream, self.to) as sink, self.progress() as advance:
-            for count, data in blocks:
+
+            def counted() -> Iterator[bytes]:
+                for count, data in blocks:
+                    advance(count)
+                    yield data
+
+            for data in with_total(counted(), lambda: self.source.total):
                 sink(data)
-                advance(count)
 
     def report(self, rows: Sequence[Record], hide: Sequence[str] = ()) -> None:
         """`hide` names the fields that tables for people leave out."""

@@ -1,28 +1,17 @@
 """Options that mean the same in every command."""
 
-import codecs
 import functools
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import fields
+from collections.abc import Callable
 from typing import Any
 
 import click
 
-from ..errors import DataError, OptionError
+from ..errors import DataError
 from ..places import Place, require_place
-from ..records.blocks import FORMATS, Reading
-from ..records.formats import suffix
-from ..records.reports import REPORT_FORMATS
-from ..records.source import Source
-from .job import Job
 
 Function = Callable[..., Any]
 Decorator = Callable[[Function], Function]
-
-FILTER_FORMATS = ("jsonl", "text", "csv", "tsv")
-_BY_SUFFIX = {".csv": "csv", ".tsv": "tsv", ".md": "markdown", ".tex": "latex"}
-_BY_SUFFIX |= {".srt": "srt", ".vtt": "vtt"}
 
 
 class Comma(click.ParamType[tuple[Any, ...]]):
@@ -48,13 +37,6 @@ class PlaceType(click.ParamType[Place]):
             self.fail(str(error), param, ctx)
 
 
-def _known_encoding(_ctx: click.Context, _param: click.Parameter, name: str | None) -> str | None:
-    try:
-        return name and "".encode(name).decode(name) + codecs.lookup(name).name
-    except LookupError:
-        raise click.BadParameter(f"no encoding is called {name}") from None
-
-
 def _model_aliases(_ctx: click.Context, _param: click.Parameter, start: str) -> list[str]:
     from ..hub import ALIASES
 
@@ -78,6 +60,9 @@ seed_option = click.option(
 )
 device_option = click.option(
     "--device", default="auto", metavar="DEVICE", help="auto, cpu, cuda, cuda:N or mps."
+)
+language_option = click.option(
+    "--language", default="ar", metavar="CODE", help="The language spoken, for Whisper and MMS."
 )
 precision_option = click.option(
     "--precision",
@@ -118,93 +103,3 @@ def plot_option(help: str) -> Decorator:
         return path
 
     return click.option("--plot", metavar="FILE", callback=check, help=f"{help} (PNG, SVG or PDF).")
-
-
-_input_options = stack(
-    click.argument("files", nargs=-1, metavar="[FILE]...", type=click.Path(readable=False)),
-    click.option("--format", type=click.Choice(FORMATS), help="Input format.  [default: guessed]"),
-    click.option("--field", metavar="NAME", help="The text's column, by name or number."),
-    click.option("--id-field", metavar="NAME", help="The id's column."),
-    click.option("--tag-field", metavar="NAME", help="The word tags' column."),
-    click.option(
-        "--labels",
-        metavar="FILE",
-        multiple=True,
-        help="A label, or a tag for each word, for each input line. One for each FILE.",
-    ),
-    click.option("--join-clitics", is_flag=True, help="Join segments into words: CONJ+NOUN."),
-    click.option("--sheet", metavar="NAME", help="The workbook's sheet."),
-    click.option(
-        "--encoding",
-        metavar="NAME",
-        callback=_known_encoding,
-        help="For input that is not UTF-8 and has no byte-order mark, such as cp1256.",
-    ),
-    click.option("--skip-bad", is_flag=True, help="Go on past bad records, and count them."),
-    click.option("--rejects", metavar="FILE", help="Skip bad records and keep their lines here."),
-    click.option("-q", "--quiet", is_flag=True, help="Show no progress."),
-)
-_output_option = click.option(
-    "-o", "--output", metavar="FILE", help="Write here, whole or not at all."
-)
-
-
-def _to_option(formats: Sequence[str], default: str) -> Decorator:
-    help = f"Output format.  [default: as -o's extension says, else {default}]"
-    return click.option("--to", type=click.Choice(formats), help=help)
-
-
-def _with_job(formats: Sequence[str], need_text: bool, *options: Decorator) -> Decorator:
-    """Add the common options, and pass them to the command as its first argument, a `Job`."""
-
-    def decorate(function: Function) -> Function:
-        @functools.wraps(function)
-        def run(files: tuple[str, ...], output: str | None, quiet: bool, **given: Any) -> None:
-            to = given.pop("to", None) or _default_format(formats, output)
-            rejects = given.pop("rejects")
-            given["skip_bad"] |= rejects is not None
-            chosen = {f.name: given.pop(f.name) for f in fields(Reading) if f.name in given}
-            reading = Reading(**chosen, need_text=need_text, keep_blank=to == "text")
-            job = Job(Source(files or ("-",), reading), output, to, quiet)
-            for stamp in given.pop("stamps", ()):
-                name, equals, job.stamps[name] = stamp.partition("=")
-                if not (name and equals):
-                    raise OptionError(f"--set {stamp}: expected NAME=VALUE")
-            with job.running(rejects, opens_output=bool(formats)):
-                function(job, **given)
-
-        # click lists options from the end, so this puts the command's own first in its help.
-        own = run.__dict__.pop("__click_params__", [])
-        stack(*options, _input_options)(run).__dict__["__click_params__"] += own
-        return run
-
-    return decorate
-
-
-def _default_format(formats: Sequence[str], output: str | None) -> str:
-    if output is None and "table" in formats and os.isatty(1):
-        return "table"
-    if output is not None and suffix(output) in (".xlsx", ".xls") and formats:
-        raise OptionError(f"-o {output}: write a .csv, which Excel opens")
-    named = _BY_SUFFIX.get(suffix(output or "-"))
-    return named if named is not None and named in formats else "jsonl"
-
-
-def filter_options(*, need_text: bool = True, formats: Sequence[str] = FILTER_FORMATS) -> Decorator:
-    """For a command that reads records and writes records."""
-    return _with_job(formats, need_text, _output_option, _to_option(formats, "jsonl"))
-
-
-def report_options(*, need_text: bool = False) -> Decorator:
-    """For a command that reads records and writes report rows."""
-    stamps = click.option(
-        "--set", "stamps", metavar="NAME=VALUE", multiple=True, help="Add a field to every row."
-    )
-    to = _to_option(REPORT_FORMATS, "table on a terminal and jsonl elsewhere")
-    return _with_job(REPORT_FORMATS, need_text, _output_option, to, stamps)
-
-
-def model_output_options(*, need_text: bool = True) -> Decorator:
-    """For a command that reads records and saves a model, itself, at `job.output`."""
-    output = click.option("-o", "--output", metavar="PATH", required=True, help="Save it here.")
-    return _with_job((), need_text, output)

@@ -16,6 +16,7 @@ _OPTIONS: dict[str, tuple[click.ParamType[Any], str, str]] = {
     "epochs": (_POSITIVE, "N", "Passes over the data."),
     "max_steps": (_COUNT, "N", "Optimiser steps, in place of --epochs."),
     "batch_size": (_COUNT, "N", "Examples at a time, in each process."),
+    "batch_seconds": (_POSITIVE, "N", "Audio at a time, padding included; --batch-size caps it."),
     "accumulate": (_COUNT, "N", "Batches in each optimiser step."),
     "learning_rate": (_POSITIVE, "RATE", "The peak rate."),
     "warmup": (_AMOUNT, "N", "Steps of rising rate or, below 1, their share."),
@@ -23,7 +24,11 @@ _OPTIONS: dict[str, tuple[click.ParamType[Any], str, str]] = {
     "eval_every": (_COUNT, "N", "Steps between evaluations, if not each epoch."),
     "patience": (click.IntRange(0), "N", "Stop after N evaluations without a gain; 0 never does."),
     "checkpoint_every": (_AMOUNT, "MINUTES", "Save this often, and after each evaluation."),
-    "workers": (click.IntRange(0), "N", "Processes that prepare batches."),
+    "workers": (
+        click.IntRange(0),
+        "N",
+        "Processes that prepare batches.  [default: up to 4 beside a GPU]",
+    ),
     "seed": (click.IntRange(0, 2**31), "N", "Random seed."),
     "device": (click.STRING, "DEVICE", "auto, cpu, cuda, cuda:N or mps."),
     "precision": (
@@ -47,6 +52,8 @@ def training_options(shown: Settings) -> Decorator:
     It goes below `model_output_options`. The help shows the defaults in `shown`.
     """
 
+    names = [name for name in _OPTIONS if name != "batch_seconds" or shown.batch_seconds]
+
     def option(name: str) -> Decorator:
         kind, metavar, help = _OPTIONS[name]
         default = getattr(shown, name)
@@ -58,11 +65,11 @@ def training_options(shown: Settings) -> Decorator:
         def run(job: Job, **given: Any) -> None:
             if process_count() > 1 and "-" in job.source.paths:
                 raise OptionError("under torchrun, name the input files: each process reads them")
-            changes = {name: value for name in _OPTIONS if (value := given.pop(name)) is not None}
+            changes = {name: value for name in names if (value := given.pop(name)) is not None}
             if "epochs" in changes:
                 changes.setdefault("max_steps", None)
             function(job, changes=changes, **given)
 
-        return stack(*map(option, _OPTIONS))(run)
+        return stack(*map(option, names))(run)
 
     return decorate

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..errors import DataError, OptionError
 from ..places import Level, find_place, require_place
 from ..records import Record
+from ..records.fields import keep_given_dialect
 from .identifier import OTHER, Identifier
 from .wordlists import CountryNames, Lexicon
 
@@ -95,7 +96,7 @@ class Decider:
             probabilities[rows] = self._identifier.probabilities(spoken)
         columns = self._columns(texts, probabilities)
         for record in [r for r in records if "dialect" in r or "region" in r or "city" in r]:
-            _keep_given(record, "city" in columns)
+            keep_given_dialect(record, "city" in columns)
         for field, values in columns.items():
             for record, value in zip(records, values, strict=True):
                 record[field] = value
@@ -154,22 +155,3 @@ class Decider:
             else None
             for row, given in zip(rows, answered.tolist(), strict=True)
         ]
-
-
-def _keep_given(record: Record, sets_city: bool) -> None:
-    """The input's own values survive; what an earlier identifier added beside `dialect` goes."""
-    if "dialect" in record:
-        record.setdefault("dialect_given", record.pop("dialect"))
-    if "dialect_score" in record:
-        city = find_place(record.get("city"))
-        stale = [
-            "dialect_top",
-            "country_named",
-            *["city"] * bool(city and city.code == record["city"]),
-        ]
-        for field in stale:
-            record.pop(field, None)
-        return
-    for field in ["region", *["city"] * sets_city]:
-        if field in record:
-            record.setdefault(f"{field}_given", record.pop(field))

@@ -61,7 +61,7 @@ class Words:
     """
 
     def __init__(self, texts: list[str], letters_only: bool) -> None:
-        block = remove_noise("mentions", remove_noise("urls", join(texts)))
+        block = remove_noise(join(texts), "urls", "mentions")
         codes, _ = _characters(letters_only)(block)
         if letters_only:
             codes = limit_repeats(codes, 2)

@@ -46,7 +46,7 @@ def _transliteration() -> Normalizer:
 def patterns(texts: Sequence[str]) -> Iterator[tuple[Hashes, Ints]]:
     """For each length up to `LONGEST`, a hash of every pattern, and the text that it is in."""
     block = join([text[:_MOST_CHARACTERS] for text in texts])
-    block = remove_noise("mentions", remove_noise("urls", block))
+    block = remove_noise(block, "urls", "mentions")
     spelt = _transliteration()(block.split(SEPARATOR))
     codes = to_codes(join([f" {text} " if text else "" for text in spelt])).astype(np.uint64)
     owners, hashes = np.cumsum(codes == 0), np.zeros(len(codes), np.uint64)

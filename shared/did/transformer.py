@@ -40,7 +40,5 @@ def _preparation(labels: set[str]) -> Prepare:
         return Normalizer(["diacritics"])
     if labels == {country.name.replace(" ", "_") for country in places("country")} - {"Comoros"}:
         plain = Normalizer(["unicode", "diacritics"])
-        return lambda texts: plain(
-            remove_noise("mentions", remove_noise("urls", join(texts))).split(SEPARATOR)
-        )
+        return lambda texts: plain(remove_noise(join(texts), "urls", "mentions").split(SEPARATOR))
     return list

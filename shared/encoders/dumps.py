@@ -2,8 +2,11 @@
 
 import base64
 import hashlib
+import os
+import shutil
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
@@ -17,8 +20,10 @@ from numpy.typing import NDArray
 from ..errors import DataError
 from ..records import Record
 from ..records.atomic import atomic_path
+from ..records.shards import Shard
 
 FORMAT_VERSION = 1
+_BATCHES_IN_FLIGHT = 2
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,10 @@ class Provenance:
     layers: tuple[int, ...]
     pooling: str
     precision: str
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype("<f4" if self.precision == "fp32" else "<f2")
 
 
 def sidecar(path: str | Path) -> Path:
@@ -46,9 +55,10 @@ class DumpWriter:
     def __init__(self, file: BinaryIO, name: str, provenance: Provenance, width: int) -> None:
         self._file, self._name, self._provenance = file, name, provenance
         self._shape = (len(provenance.layers), width)
-        self._dtype = np.dtype("<f4" if provenance.precision == "fp32" else "<f2")
         self._keys = bytearray()
         self._stamp = ""
+        self.thread = ThreadPoolExecutor(1)
+        self._appending: list[Future[None]] = []
         self.write_header()
 
     @property
@@ -57,38 +67,78 @@ class DumpWriter:
 
     def write_header(self) -> None:
         """numpy pads the header so that the first dimension can grow in place."""
+        for each in self._appending:
+            each.result()
         self._file.seek(0)
         shape = (self.rows, *self._shape)
-        header = {"descr": self._dtype.str, "fortran_order": False, "shape": shape}
+        header = {"descr": self._provenance.dtype.str, "fortran_order": False, "shape": shape}
         npy.write_array_header_1_0(self._file, header)
 
-    def append(self, vectors: NDArray[np.float32]) -> None:
-        self._file.write(vectors.astype(self._dtype, copy=False).data)
+    def append(self, vectors: Callable[[], NDArray[Any]]) -> None:
+        """Wait for these and write them in a thread, while the caller goes on to the next."""
+        if len(self._appending) == _BATCHES_IN_FLIGHT:
+            self._appending.pop(0).result()
+        self._appending.append(self.thread.submit(self._write, vectors))
 
-    def reference(self, text: object, words: int | None) -> Record:
-        """Claim the next row for `text`, or the next `words` rows."""
+    def _write(self, vectors: Callable[[], NDArray[Any]]) -> None:
+        start = self._file.tell()
+        self._file.write(np.ascontiguousarray(vectors(), self._provenance.dtype).data)
+        if hasattr(os, "posix_fadvise"):  # It starts the disk now, and not at the final sync.
+            os.posix_fadvise(self._file.fileno(), start, 0, os.POSIX_FADV_DONTNEED)
+
+    def reference(self, text: Sequence[str], per_word: bool) -> Record:
+        """Claim the next row for `text`, or the next for each of its words."""
         data = orjson.dumps(text)
         if not self._stamp:
             self._stamp = hashlib.sha256(orjson.dumps(self._provenance) + data).hexdigest()[:12]
         start, key = self.rows, zlib.crc32(data)
-        self._keys += key.to_bytes(4, "little") * (words or 1)
-        place = {"row": start} if words is None else {"rows": [start, self.rows]}
+        self._keys += key.to_bytes(4, "little") * (len(text) if per_word else 1)
+        place = {"rows": [start, self.rows]} if per_word else {"row": start}
         return {"file": self._name, **place, "stamp": self._stamp, "key": key}
 
-    def description(self) -> bytes:
+    def description(self, shard: Shard | None) -> bytes:
         about = {"format_version": FORMAT_VERSION, "stamp": self._stamp, **asdict(self._provenance)}
+        about |= {"shard": str(shard)} if shard else {}
         about |= {"shape": (self.rows, *self._shape), "keys": base64.b64encode(self._keys).decode()}
         return orjson.dumps(about, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
 
+@dataclass(frozen=True)
+class Destination:
+    path: str | Path
+    rows: int | None = None
+    """How many it will have, where that is known."""
+    shard: Shard | None = None
+
+    def require_room(self, row_bytes: int) -> None:
+        folder = Path(self.path).resolve().parent
+        needed, free = (self.rows or 0) * row_bytes, shutil.disk_usage(folder).free
+        if needed > free:
+            raise DataError(
+                f"{self.path}: {self.rows:,} rows need {needed / 1e9:.2f} GB, and {folder} has "
+                f"{free / 1e9:.2f} GB free; use another disk, fewer layers or fewer records"
+            )
+
+    def refuse_other_shard(self) -> None:
+        if self.shard and sidecar(self.path).exists():
+            other = orjson.loads(sidecar(self.path).read_bytes()).get("shard", "")
+            if other.endswith(f"/{self.shard.count}") and other != str(self.shard):
+                raise DataError(f"{self.path}: holds shard {other}; give each shard its own --npy")
+
+
 @contextmanager
-def write_dump(path: str | Path, provenance: Provenance, width: int) -> Iterator[DumpWriter]:
+def write_dump(to: Destination, provenance: Provenance, width: int) -> Iterator[DumpWriter]:
+    path = Path(to.path)
     with atomic_path(sidecar(path)) as about, atomic_path(path) as array, array.open("wb") as file:
-        writer = DumpWriter(file, str(Path(path).absolute()), provenance, width)
-        yield writer
+        to.require_room(len(provenance.layers) * width * provenance.dtype.itemsize)
+        to.refuse_other_shard()
+        writer = DumpWriter(file, str(path.absolute()), provenance, width)
+        with writer.thread:
+            yield writer
         writer.write_header()
         file.flush()
-        about.write_bytes(writer.description())
+        about.write_bytes(writer.description(to.shard))
+        to.refuse_other_shard()
         sidecar(path).unlink(missing_ok=True)  # The old one must never describe the new array.
 
 
@@ -125,65 +175,3 @@ def open_dump(path: str | Path) -> Dump:
         return Dump(array, provenance, about["stamp"], keys)
     except (ValueError, KeyError, TypeError) as error:
         raise DataError(f"{sidecar(path)}: damaged, or not a dump's description") from error
-
-
-@dataclass(frozen=True)
-class Vectors:
-    """The rows that some records point to, in their order, read from disk only on demand."""
-
-    provenance: Provenance
-    counts: NDArray[np.int64]
-    """Rows for each record: 1, or its words."""
-    _arrays: list[NDArray[Any]]
-    _files: NDArray[np.int64]
-    _rows: NDArray[np.int64]
-
-    @property
-    def shape(self) -> tuple[int, int, int]:
-        return len(self._rows), self._arrays[0].shape[1], self._arrays[0].shape[2]
-
-    def take(self, rows: NDArray[np.int64], layers: slice = slice(None)) -> NDArray[np.float32]:
-        """(rows, layers, width), in memory."""
-        return self.stored(rows, layers).astype(np.float32, copy=False)
-
-    def stored(self, rows: NDArray[np.int64], layers: slice) -> NDArray[Any]:
-        """The same in the dump's own number type, which torch converts far faster than numpy."""
-        parts = [np.asarray(array)[:, layers] for array in self._arrays]
-        if len(parts) == 1:
-            return np.asarray(parts[0][self._rows[rows]])
-        out = np.empty((len(rows), *parts[0].shape[1:]), parts[0].dtype)
-        for number, part in enumerate(parts):
-            here = self._files[rows] == number
-            out[here] = part[self._rows[rows[here]]]
-        return out
-
-
-def gather(records: Sequence[Record]) -> Vectors:
-    """Follow each record's `embedding`, refusing stale references and mixed dumps."""
-    dumps: dict[str, tuple[int, Dump]] = {}
-    spans = []
-    for record in records:
-        try:
-            reference = record["embedding"]
-            name = reference["file"]
-            start, stop = reference.get("rows") or (reference["row"], reference["row"] + 1)
-            if name not in dumps:
-                dumps[name] = len(dumps), open_dump(name)
-            number, dump = dumps[name]
-            current = 0 <= start < stop <= len(dump.keys) and reference["stamp"] == dump.stamp
-        except (KeyError, TypeError, ValueError) as error:
-            raise DataError(f"record {record['id']}: `embedding` is not from ad-embed") from error
-        if dump.provenance is None:
-            raise DataError(f"{name}: its description, {sidecar(name).name}, is missing")
-        if not current or reference.get("key", dump.keys[start]) != dump.keys[start]:
-            raise DataError(f"{name}: overwritten since record {record['id']} was embedded")
-        spans.append((number, start, stop - start))
-    kinds = list(dict.fromkeys(dump.provenance for _, dump in dumps.values() if dump.provenance))
-    if len(kinds) > 1:
-        a, b = map(asdict, kinds[:2])
-        unlike = ", ".join(f"{key} {a[key]} and {b[key]}" for key in a if a[key] != b[key])
-        raise DataError(f"the records mix dumps that cannot be compared: {unlike}")
-    files, starts, counts = np.array(spans, np.int64).T
-    rows = np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
-    arrays = [dump.array for _, dump in dumps.values()]
-    return Vectors(kinds[0], counts, arrays, np.repeat(files, counts), rows)

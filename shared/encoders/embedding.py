@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..records import Record
-from .dumps import Provenance, Vectors, gather, write_dump
+from .dumps import Destination, Provenance, write_dump
 from .encoder import Encoder
 from .pooling import Pooling
+from .references import Vectors, gather
 
 _ROWS_IN_MEMORY = {"cpu": 1024, "mps": 4096, "cuda": 16384}
 
@@ -17,20 +18,20 @@ def embed_records(
     batches: Iterable[list[Record]],
     encoder: Encoder,
     pooling: Pooling,
-    path: str | Path,
+    to: Destination,
     layers: Sequence[int] | None = None,
 ) -> Iterator[list[Record]]:
     """Set each record's `embedding`. The dump appears once the last batch has been taken."""
     layers = tuple(encoder.layer_numbers(layers))
     files = encoder.files
     provenance = Provenance(files.name, files.revision, layers, str(pooling), encoder.precision)
-    with write_dump(path, provenance, encoder.network.width) as dump:
+    with write_dump(to, provenance, encoder.network.width) as dump:
         for records in limit_rows(batches, pooling, _ROWS_IN_MEMORY[encoder.device.type]):
             texts = list(map(pooling.text_of, records))
-            dump.append(encoder.embed(list(filter(None, texts)), pooling, layers))
+            vectors = encoder.vectors(list(filter(None, texts)), pooling, layers)
+            dump.append(encoder.fetch(vectors if encoder.precision == "fp32" else vectors.half()))
             for record, text in zip(records, texts, strict=True):
-                words = len(text) if pooling.per_word else None
-                record["embedding"] = dump.reference(text, words) if text else None
+                record["embedding"] = dump.reference(text, pooling.per_word) if text else None
                 if pooling.per_word:
                     record["tokens"] = text
             yield records
@@ -58,6 +59,7 @@ def embedded(
     """The vectors of records that have text, in a dump under TMPDIR that lasts for the block."""
     copies = [dict(record) for record in records]
     with tempfile.TemporaryDirectory(prefix="ad-embed-") as folder:
-        for done in embed_records([copies], encoder, pooling, Path(folder, "dump.npy")):
+        to = Destination(Path(folder, "dump.npy"), pooling.count_rows(copies))
+        for done in embed_records([copies], encoder, pooling, to):
             advance(len(done))
         yield gather(copies)

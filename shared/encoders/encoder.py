@@ -1,7 +1,9 @@
 """A model and its tokenizer: texts in, pooled vectors of any layers out."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,10 +11,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from ..batching import by_length
 from ..errors import DataError, OptionError
 from ..hub import ModelFiles, locate
 from . import packed
-from .hardware import DTYPES, choose_device
+from .adapters import add_adapters, base_of
+from .hardware import DTYPES, Budget, choose_device, fetch, send
 from .loading import load_model
 from .padded import Padded
 from .pooling import Pooling
@@ -23,6 +27,8 @@ Compute = Callable[[Tensor, Sequence[int]], Iterable[Tensor]]
 
 # On a CPU, a batch's activations should stay in cache; a GPU needs far more to be busy.
 _BATCH_TOKENS = {"cpu": 2048, "mps": 8192, "cuda": 32768}
+_TEXTS_A_TURN = 768
+"""A GPU works on so many while the next are tokenised."""
 _LONGEST_WINDOW = 8192
 
 
@@ -38,18 +44,21 @@ class Encoder:
     ) -> None:
         self.device = choose_device(device)
         self.files = locate(model) if isinstance(model, str) else model
-        self.tokenizer = Tokenizer(self.files)
-        fast = packed.supports(self.files)
+        base = base_of(self.files)
+        self.tokenizer, fast = Tokenizer(base), packed.supports(base)
         if precision == "auto":  # Some other architectures overflow in fp16.
             precision = "fp16" if fast and self.device.type == "cuda" else "fp32"
         self.precision = precision
         self.network: packed.PackedBert | Padded
         if fast:
-            self.network = packed.PackedBert(self.files, self.device, DTYPES[precision])
+            self.network = packed.PackedBert(base, self.device, DTYPES[precision])
+            if base is not self.files:
+                add_adapters(self.network, self.files)
         else:
             loaded = load_model(self.files, auto, fresh=["pooler."] * (auto == "AutoModel"))
             self.network = Padded(loaded, self.files.name, self.device, DTYPES[precision])
         self.window = min(self.network.window, self.tokenizer.limit, _LONGEST_WINDOW)
+        self._budget = Budget(_BATCH_TOKENS[self.device.type])
 
     def layer_numbers(self, wanted: Sequence[int] | None) -> list[int]:
         """Sorted and without repeats; 0 is the embeddings and -1 the last layer."""
@@ -63,6 +72,12 @@ class Encoder:
         self, texts: Sequence[Text], pooling: Pooling, layers: Sequence[int] | None = None
     ) -> NDArray[np.float32]:
         """(rows, layers, width) for texts that are not blank, as `pooling.text_of` gives them."""
+        return self.fetch(self.vectors(texts, pooling, layers))()
+
+    def vectors(
+        self, texts: Sequence[Text], pooling: Pooling, layers: Sequence[int] | None = None
+    ) -> Tensor:
+        """The same on the device, which may still be computing them."""
         chosen = self.layer_numbers(layers)
 
         def compute(ids: Tensor, lengths: Sequence[int]) -> Iterator[Tensor]:
@@ -71,60 +86,60 @@ class Encoder:
 
         return self.pool(texts, pooling, compute, (len(chosen), self.network.width))
 
+    def fetch(self, values: Tensor) -> Callable[[], NDArray[Any]]:
+        """Start copying from the device. The function that is returned waits, and checks them."""
+        copied = fetch(values, values.sum(dtype=torch.float32))
+
+        def wait() -> NDArray[Any]:
+            array, total = copied()
+            if not np.isfinite(total):
+                raise DataError(
+                    f"{self.files.name}: gives values that are not finite in {self.precision}"
+                )
+            return array
+
+        return wait
+
     @torch.inference_mode()
     def pool(
         self, texts: Sequence[Text], pooling: Pooling, compute: Compute, shape: tuple[int, int]
-    ) -> NDArray[np.float32]:
-        """Pool each matrix that `compute` gives, into an array of (rows, *shape)."""
+    ) -> Tensor:
+        """Pool each matrix that `compute` gives, into (rows, *shape)."""
+        parts = [torch.empty(0, *shape, device=self.device)]
+        step = _TEXTS_A_TURN if self.device.type == "cuda" else max(len(texts), 1)
+        for turn in (texts[start : start + step] for start in range(0, len(texts), step)):
+            windows = self.tokenizer.windows(turn, self.window)
+            size = (sum(map(pooling.rows_of, turn)), *shape)
+            parts.append(self._budget.run(partial(self._pool, windows, pooling, compute, size)))
+        return parts[1] if len(parts) == 2 else torch.cat(parts)
+
+    def _pool(
+        self, windows: Windows, pooling: Pooling, compute: Compute, size: Sequence[int], budget: int
+    ) -> Tensor:
         maximum = pooling.pool == "max"
-        count = sum(map(pooling.rows_of, texts))
-        out = torch.full((count, *shape), -torch.inf if maximum else 0.0, device=self.device)
-        if not count:
-            return out.cpu().numpy()
-        windows = self.tokenizer.windows(texts, self.window)
+        out = torch.full(size, -torch.inf if maximum else 0.0, device=self.device)
         rows, weights = pooling.shares(windows)
-        for tokens, lengths in self._batches(windows):
+        for tokens, lengths in self._batches(windows, budget):
             used = np.flatnonzero(weights[tokens])
             if not len(used):
                 continue
-            starts = np.flatnonzero(np.diff(rows[tokens[used]], prepend=-1))
-            arrays = (windows.ids[tokens], used, starts, weights[tokens[used]], rows[tokens[used]])
-            ids, members, offsets, shares, owners = (
-                torch.from_numpy(each).to(self.device) for each in arrays
-            )
-            pooled = torch.stack(
-                [
-                    functional.embedding_bag(members, state, offsets, mode="max")
-                    if maximum
-                    else functional.embedding_bag(
-                        members, state, offsets, mode="sum", per_sample_weights=shares
-                    )
-                    for state in compute(ids, lengths)
-                ],
-                dim=1,
-            )
+            owners = rows[tokens[used]]
+            starts = np.flatnonzero(np.diff(owners, prepend=-1))
+            arrays = (windows.ids[tokens], used, starts, weights[tokens[used]], owners[starts])
+            ids, members, offsets, shares, targets = (send(each, self.device) for each in arrays)
+            how: Any = {"mode": "max"} if maximum else {"mode": "sum", "per_sample_weights": shares}
+            bag = partial(functional.embedding_bag, members, offsets=offsets, **how)
+            pooled = torch.stack(list(map(bag, compute(ids, lengths))), dim=1)
             if maximum:
-                targets = owners[offsets].view(-1, 1, 1).expand_as(pooled)
-                out.scatter_reduce_(0, targets, pooled, "amax")
+                out.scatter_reduce_(0, targets.view(-1, 1, 1).expand_as(pooled), pooled, "amax")
             else:
-                out.index_add_(0, owners[offsets], pooled)
-        if not out.sum().isfinite():
-            raise DataError(
-                f"{self.files.name}: gives values that are not finite in {self.precision}"
-            )
-        return out.cpu().numpy()
+                out.index_add_(0, targets, pooled)
+        return out
 
-    def _batches(self, windows: Windows) -> Iterator[tuple[Ints, list[int]]]:
+    def _batches(self, windows: Windows, budget: int) -> Iterator[tuple[Ints, list[int]]]:
         """Positions of tokens and lengths of windows, longest first, within a token budget."""
         lengths, starts = windows.lengths, np.cumsum(windows.lengths) - windows.lengths
-        order = np.argsort(-lengths, kind="stable")
-        budget, pads = _BATCH_TOKENS[self.device.type], isinstance(self.network, Padded)
-        while len(order):
-            ahead = lengths[order[:budget]]
-            count = (
-                budget // ahead[0] if pads else np.searchsorted(np.cumsum(ahead), budget, "right")
-            )
-            batch, order = np.split(order, [max(1, int(count))])
+        for batch in by_length(lengths, budget, padded=isinstance(self.network, Padded)):
             sizes = lengths[batch]
             shift = np.repeat(starts[batch] - (np.cumsum(sizes) - sizes), sizes)
             yield np.arange(len(shift)) + shift, sizes.tolist()

@@ -1,15 +1,18 @@
-"""Which device and number format to compute in, and the fastest linear layer there."""
+"""Which device to compute on, and how to feed it without waiting or overfilling it."""
 
+import os
 from collections.abc import Callable
-from functools import cache
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn import functional
 
 from ..errors import OptionError
 from ..records.parallel import allowed_cores
 
+Result = TypeVar("Result")
 DTYPES = {"fp32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
 
 
@@ -23,38 +26,48 @@ def choose_device(name: str) -> torch.device:
         raise OptionError(f"--device {name}: expected auto, cpu, cuda, cuda:N or mps")
     if int(index or 0) >= present[kind]:
         raise OptionError(f"--device {name}: torch finds no such device on this machine")
+    if kind == "cuda":
+        torch.cuda.set_device(int(index or os.environ.get("LOCAL_RANK", "0")) % present[kind])
     return torch.device(name)
 
 
-def cpu_has_bf16() -> bool:
-    """Without these instructions bf16 is emulated, several times slower than fp32."""
-    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
+def send(array: NDArray[Any], device: torch.device) -> Tensor:
+    """To the device. From pinned memory, the copy need not wait for the GPU's earlier work."""
+    tensor = torch.from_numpy(array)
+    if device.type == "cuda":
+        return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)
 
 
-def linear(weight: Tensor, bias: Tensor, gelu: bool = False) -> Callable[[Tensor], Tensor]:
-    """`x @ weight.T + bias`, then exact GELU if asked for. For inference only."""
-    if weight.device.type == "cpu" and _prepacking_pays(weight.dtype):
-        return _prepacked(weight, bias, gelu)
-    if gelu:
-        return lambda x: functional.gelu(functional.linear(x, weight, bias))
-    return lambda x: functional.linear(x, weight, bias)
+def fetch(*tensors: Tensor) -> Callable[[], list[NDArray[Any]]]:
+    """Start copying these from their device. The function that is returned waits for them."""
+    if not tensors[0].is_cuda:
+        arrays = [each.cpu().numpy() for each in tensors]
+        return lambda: arrays
+    copies = [torch.empty(each.shape, dtype=each.dtype, pin_memory=True) for each in tensors]
+    for copy, each in zip(copies, tensors, strict=True):
+        copy.copy_(each, non_blocking=True)
+    copied = torch.cuda.current_stream(tensors[0].device).record_event()
+
+    def wait() -> list[NDArray[Any]]:
+        copied.synchronize()
+        return [copy.numpy() for copy in copies]
+
+    return wait
 
 
-# The private oneDNN operators below are the only ones in the project.
-def _prepacked(weight: Tensor, bias: Tensor, gelu: bool) -> Callable[[Tensor], Tensor]:
-    packed = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), 1024)
-    after: tuple[str, list[float], str] = ("gelu", [], "none") if gelu else ("none", [], "")
-    return lambda x: torch.ops.mkldnn._linear_pointwise(x, packed, bias, *after)
+@dataclass
+class Budget:
+    """How much to take on at once. It is halved, for good, whenever the GPU's memory runs out."""
 
+    size: int
 
-@cache
-def _prepacking_pays(dtype: torch.dtype) -> bool:
-    """It doubles the speed with AVX-512 and loses with AVX2. It must also give the right answer."""
-    if torch.backends.cpu.get_cpu_capability() != "AVX512":
-        return False
-    x = torch.linspace(-1, 1, 64, dtype=dtype).view(8, 8)
-    try:
-        result = _prepacked(x, x[0], gelu=True)(x)
-    except (AttributeError, RuntimeError):
-        return False
-    return torch.allclose(result, functional.gelu(functional.linear(x, x, x[0])), 0.02, 0.02)
+    def run(self, work: Callable[[int], Result]) -> Result:
+        while True:
+            try:
+                return work(self.size)
+            except torch.OutOfMemoryError:
+                if self.size <= 1:
+                    raise
+            self.size //= 2
+            torch.cuda.empty_cache()  # Only here has the failed attempt let go of its tensors.

@@ -1,6 +1,5 @@
 """Sentence classifiers and word taggers: an encoder with the head that its files hold."""
 
-import hashlib
 from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -13,16 +12,17 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..errors import DataError
-from ..hub import ModelFiles, locate
+from ..hub import ModelFiles
 from ..manifest import read_manifest
 from .encoder import Encoder
 from .loading import loading
-from .packed import Function, PackedBert, read_weights
+from .packed import PackedBert
 from .padded import Padded
 from .pooling import Pooling
 from .tokenizing import Text
+from .weights import Weights
 
-HEAD, ADAPTERS = "head.safetensors", "adapters.safetensors"
+HEAD = "head.safetensors"
 """What `ad-train text` saves where transformers has no class for the result."""
 
 _TAGGER, _CLASSIFIER = "ForTokenClassification", "ForSequenceClassification"
@@ -41,10 +41,7 @@ class Predictor:
             task = None if own else _task(files, config)
             pool = own["pool"] if own else "per-word" if task == _TAGGER else "cls"
             self.pooling = Pooling(pool, "first")
-            if own and own["base"]:
-                self.encoder = _adapted(files, own["base"], device, precision)
-            else:
-                self.encoder = Encoder(files, device, precision, f"AutoModel{task or ''}")
+            self.encoder = Encoder(files, device, precision, f"AutoModel{task or ''}")
             self._head = self._read_head(task, config)
             count = len(self._head[-1][1]) if self._head else self._padded.model.config.num_labels
             names = config.get("id2label") or {str(i): f"LABEL_{i}" for i in range(count)}
@@ -58,25 +55,27 @@ class Predictor:
         width = self.encoder.network.width if self._head else len(self.labels)
         compute = self._last_state if self._head else self._logits
         pooled = self.encoder.pool(texts, self.pooling, compute, (1, width))
-        values = torch.from_numpy(pooled[:, 0])
+        values = pooled[:, 0]
         for number, (weight, bias) in enumerate(self._head):
             values = functional.linear(values.tanh() if number else values, weight, bias)
-        return (values.sigmoid() if self._independent else values.softmax(-1)).numpy()
+        return self.encoder.fetch(values.sigmoid() if self._independent else values.softmax(-1))()
 
     def _read_head(self, task: str | None, config: dict[str, Any]) -> list[tuple[Tensor, Tensor]]:
         """Empty where transformers applies the head."""
         network = self.encoder.network
         names: Sequence[str]
+        weights: Mapping[str, Tensor]
         if task is None:
             weights = load_file(self.files.folder / HEAD)
             names = sorted({name.partition(".")[0] for name in weights})
         elif isinstance(network, PackedBert):
-            weights = network.weights
+            weights = network.weights.tensors
             names = _BERT_HEAD if config["model_type"] == "bert" else _ROBERTA_HEAD
             names = ["classifier"] if task == _TAGGER else names
         else:
             return []
-        return [(weights[f"{n}.weight"].float(), weights[f"{n}.bias"].float()) for n in names]
+        exact = Weights(weights, self.encoder.device, torch.float32)
+        return [(exact[f"{name}.weight"], exact[f"{name}.bias"]) for name in names]
 
     @property
     def _padded(self) -> Padded:
@@ -93,13 +92,6 @@ class Predictor:
         return [each_token[mask]]
 
 
-def weights_mark(files: ModelFiles) -> str:
-    """Tells an adapter's base from any other. A revision also changes when a model's card does."""
-    with loading(files):
-        weight = read_weights(files)["encoder.layer.0.output.dense.weight"]
-    return hashlib.sha256(weight.float().numpy().tobytes()).hexdigest()[:16]
-
-
 def _task(files: ModelFiles, config: Mapping[str, Any]) -> str:
     kinds = config.get("architectures") or ["an encoder with no head"]
     for task in (_TAGGER, _CLASSIFIER):
@@ -108,26 +100,3 @@ def _task(files: ModelFiles, config: Mapping[str, Any]) -> str:
     raise DataError(
         f"{files.name}: is {kinds[0]}, not a classifier or a tagger; ad-train text makes one of it"
     )
-
-
-def _adapted(files: ModelFiles, base: Mapping[str, str], device: str, precision: str) -> Encoder:
-    try:
-        frozen = locate(base["name"])
-    except DataError as error:
-        raise DataError(f"{files.name}: holds only adapters, which need {error}") from error
-    if weights_mark(frozen) != base["weights"]:
-        raise DataError(
-            f"{files.name}: {frozen.name} has changed since these adapters were trained"
-        )
-    encoder = Encoder(frozen, device, precision)
-    network = encoder.network
-    assert isinstance(network, PackedBert)
-    network.weights |= load_file(files.folder / ADAPTERS)
-
-    def bottleneck(number: int) -> Function:
-        down, up = network.dense(f"{number}.down"), network.dense(f"{number}.up")
-        return lambda x: up(down(x).relu_())
-
-    for number, layer in enumerate(network.layers[:-1]):
-        layer.adapter = bottleneck(number)
-    return encoder

@@ -1,19 +1,17 @@
 """BERT, RoBERTa and XLM-R without padding: all tokens of a batch are rows of one matrix."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
-from typing import Any
+from collections.abc import Iterator, Sequence
 
+import numpy as np
 import torch
-from safetensors.torch import load_file
 from torch import Tensor
-from torch.nn import functional
 
 from ..hub import ModelFiles
-from .hardware import linear
+from .hardware import send
+from .kernels import Attention, attention
 from .loading import loading
+from .weights import Layer, Weights, read_tensors
 
-Function = Callable[[Tensor], Tensor]
 _FAMILIES = ("bert", "roberta", "xlm-roberta", "camembert")
 
 
@@ -29,15 +27,8 @@ def supports(files: ModelFiles) -> bool:
 
 
 def read_weights(files: ModelFiles) -> dict[str, Tensor]:
-    """Memory-mapped, and named as in a bare encoder saved today."""
-    weights: dict[str, Tensor] = {}
-    for path in sorted(files.folder.glob("model*.safetensors")):
-        weights |= load_file(path)
-    for path in [] if weights else sorted(files.folder.glob("pytorch_model*.bin")):
-        weights |= torch.load(path, map_location="cpu", weights_only=True)
-    if not weights:
-        raise FileNotFoundError("no model.safetensors or pytorch_model.bin")
-    return {_modern(name): tensor for name, tensor in weights.items()}
+    """Named as in a bare encoder saved today."""
+    return {_modern(name): tensor for name, tensor in read_tensors(files.folder).items()}
 
 
 def _modern(name: str) -> str:
@@ -47,78 +38,51 @@ def _modern(name: str) -> str:
 
 class PackedBert:
     def __init__(self, files: ModelFiles, device: torch.device, dtype: torch.dtype) -> None:
-        self.device, self.dtype = device, dtype
-        self.config: dict[str, Any] = files.read_json("config.json")
+        config = files.read_json("config.json")
         with loading(files):
-            self.weights = read_weights(files)
-            self._words = self.weights["embeddings.word_embeddings.weight"].to(device)
+            tensors, self._heads = read_weights(files), config["num_attention_heads"]
+            self.weights = Weights(tensors, device, dtype, config.get("layer_norm_eps", 1e-12))
+            embeddings = self.weights.under("embeddings")
+            self._words = tensors["embeddings.word_embeddings.weight"].to(device)
             # RoBERTa counts positions from one past its padding id.
-            roberta = self.config["model_type"] != "bert"
-            skipped = self.config.get("pad_token_id", 1) + 1 if roberta else 0
-            places = self.weights["embeddings.position_embeddings.weight"][skipped:].float()
-            segment = self.weights["embeddings.token_type_embeddings.weight"][0].float()
-            self._places = (places + segment).to(device)
-            self._norm = self.norm("embeddings.LayerNorm")
-            count = self.config["num_hidden_layers"]
-            self.layers = [Layer(self, f"encoder.layer.{i}.") for i in range(count)]
-        self.depth, self.width, self.window = count + 1, self._words.shape[1], len(places)
-
-    def dense(self, *names: str, gelu: bool = False) -> Function:
-        """The linear layers of these names, side by side as one."""
-        weight, bias = (
-            torch.cat([self.weights[f"{name}.{part}"] for name in names]).to(
-                self.device, self.dtype
-            )
-            for part in ("weight", "bias")
-        )
-        apply = linear(weight, bias, gelu)
-        return lambda x: apply(x.to(self.dtype))
-
-    def norm(self, name: str) -> Function:
-        """In fp32 at any precision, as are the sums between layers: that is where error builds."""
-        weight, bias = (
-            self.weights[f"{name}.{p}"].to(self.device).float() for p in ("weight", "bias")
-        )
-        epsilon = self.config.get("layer_norm_eps", 1e-12)
-        return lambda x: functional.layer_norm(x, weight.shape, weight, bias, epsilon)
+            skipped = 0 if config["model_type"] == "bert" else config.get("pad_token_id", 1) + 1
+            self._places = embeddings.exact("position_embeddings.weight")[skipped:]
+            self._places += embeddings.exact("token_type_embeddings.weight")[0]
+            self._norm = embeddings.norm("LayerNorm")
+            count = config["num_hidden_layers"]
+            self.blocks = [Block(self.weights.under(f"encoder.layer.{i}")) for i in range(count)]
+        self.depth, self.width, self.window = count + 1, self._words.shape[1], len(self._places)
 
     def states(self, ids: Tensor, lengths: Sequence[int]) -> Iterator[Tensor]:
         """Each layer's (tokens, width) output in turn, from the embeddings up."""
-        runs = [(len(list(same)), length) for length, same in groupby(lengths)]
-        places = torch.cat([torch.arange(length).repeat(count) for count, length in runs])
-        hidden = self._norm(self._words[ids].float() + self._places[places.to(self.device)])
+        places = np.arange(len(ids)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+        hidden = self._norm(self._words[ids] + self._places[send(places, ids.device)])
         yield hidden
-        for layer in self.layers:
-            hidden = layer(hidden, runs)
+        within = attention(lengths, self.width // self._heads, ids.device, self.weights.dtype)
+        for block in self.blocks:
+            hidden = block(hidden, lambda qkv: within(qkv.view(len(ids), 3, self._heads, -1)))
             yield hidden
 
 
-class Layer:
-    def __init__(self, model: PackedBert, name: str) -> None:
-        self._heads = model.config["num_attention_heads"]
-        self._qkv = model.dense(*(f"{name}attention.self.{p}" for p in ("query", "key", "value")))
-        self._mix = model.dense(f"{name}attention.output.dense")
-        self._first_norm = model.norm(f"{name}attention.output.LayerNorm")
-        self._up = model.dense(f"{name}intermediate.dense", gelu=True)
-        self._down = model.dense(f"{name}output.dense")
-        self._last_norm = model.norm(f"{name}output.LayerNorm")
-        self.adapter: Function | None = None
+class Block:
+    def __init__(self, weights: Weights) -> None:
+        self._qkv = weights.under("attention.self").linear("query", "key", "value")
+        self._mix = weights.linear("attention.output.dense")
+        self._first_norm = weights.norm("attention.output.LayerNorm")
+        self._up = weights.linear("intermediate.dense", gelu=True)
+        self._down = weights.linear("output.dense")
+        self._last_norm = weights.norm("output.LayerNorm")
+        self.adapter: Layer | None = None
         """Reads the layer's usual output; what it gives is added before the last norm."""
 
-    def __call__(self, hidden: Tensor, runs: list[tuple[int, int]]) -> Tensor:
-        attended = self._mix(self._attend(self._qkv(hidden), runs))
-        hidden = self._first_norm(attended.float().add_(hidden))
-        summed = self._down(self._up(hidden)).float().add_(hidden)
+    def __call__(self, hidden: Tensor, attend: Attention) -> Tensor:
+        hidden = self._first_norm(_plus(self._mix(attend(self._qkv(hidden))), hidden))
+        summed = _plus(self._down(self._up(hidden)), hidden)
         if self.adapter:
             summed += self.adapter(self._last_norm(summed))
         return self._last_norm(summed)
 
-    def _attend(self, qkv: Tensor, runs: list[tuple[int, int]]) -> Tensor:
-        """Neighbouring texts of one length form a batch that needs no mask."""
-        outputs = []
-        pieces = qkv.split([count * length for count, length in runs])
-        for piece, (count, length) in zip(pieces, runs, strict=True):
-            query, key, value = piece.view(count, length, 3, self._heads, -1).permute(2, 0, 3, 1, 4)
-            mixed = functional.scaled_dot_product_attention(query, key, value)
-            outputs.append(mixed.transpose(1, 2).reshape(count * length, -1))
-        return outputs[0] if len(outputs) == 1 else torch.cat(outputs)
+
+def _plus(change: Tensor, hidden: Tensor) -> Tensor:
+    """In float32: in place on a CPU, and on a GPU in one pass over the memory."""
+    return change.float().add_(hidden) if change.is_cpu else hidden + change

@@ -9,6 +9,13 @@ from torch import Tensor
 from ..errors import DataError
 
 
+def window_of(encoder: Any) -> int:
+    """The most tokens that it takes. RoBERTa's relatives count from one past their padding id."""
+    positions = max(getattr(encoder.config, "max_position_embeddings", None) or 0, 0) or 512
+    padding = getattr(getattr(encoder, "embeddings", None), "padding_idx", None)
+    return int(positions if padding is None else positions - padding - 1)
+
+
 class Padded:
     def __init__(self, model: Any, name: str, device: torch.device, dtype: torch.dtype) -> None:
         self.device, self.dtype = device, dtype
@@ -18,12 +25,7 @@ class Padded:
         if model.main_input_name != "input_ids":
             raise DataError(f"{name}: not a text model")
         self._pad = getattr(config, "pad_token_id", None) or 0
-        positions = getattr(config, "max_position_embeddings", None) or 512
-        # RoBERTa's relatives count positions from one past their padding id.
-        padding = getattr(getattr(self._encoder, "embeddings", None), "padding_idx", None)
-        self.window = (positions if positions > 0 else 512) - (
-            0 if padding is None else padding + 1
-        )
+        self.window = window_of(self._encoder)
         with torch.inference_mode():
             sample = self._hidden(torch.ones(8, dtype=torch.long, device=device), [8])[0]
         if len({state.shape for state in sample}) != 1 or sample[0].shape[1] < 8:

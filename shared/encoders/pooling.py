@@ -29,6 +29,10 @@ class Pooling:
     def __str__(self) -> str:
         return f"{self.pool}-{self.subword}" if self.needs_words else self.pool
 
+    @classmethod
+    def parse(cls, name: str) -> "Pooling":
+        return cls(*name.rsplit("-", 1))
+
     def text_of(self, record: Record) -> "Text":
         """What to encode; empty for blank text."""
         text: str = record.get("text", "")
@@ -39,6 +43,9 @@ class Pooling:
 
     def rows_of(self, text: "Text") -> int:
         return len(text) if self.per_word else int(bool(text))
+
+    def count_rows(self, records: list[Record]) -> int:
+        return sum(map(self.rows_of, map(self.text_of, records)))
 
     def shares(self, windows: "Windows") -> "tuple[Ints, NDArray[np.float32]]":
         """Each token's row and weight. A row is the weighted sum of its tokens, in any window."""

@@ -77,10 +77,17 @@ class Tokenizer:
         """Cover every text with windows of at most `size` tokens. All texts are of one kind."""
         before, after = self._settings["before"], self._settings["after"]
         room = size - len(before) - len(after)
+        encoded = self._encode(texts)
         ids: list[int] = []
+        if isinstance(texts[0], str) and max(len(own) for own, _ in encoded) <= room:
+            # The usual case, which has to keep up with a GPU.
+            for own, _ in encoded:
+                ids += before + own + after
+            sizes = np.array([len(own) for own, _ in encoded]) + size - room
+            return Windows(np.array(ids), np.full(len(ids), -1), sizes, np.arange(len(texts)))
         words: list[int] = []
         lengths, owners, first_word = [], [], 0
-        for number, (own, own_words) in enumerate(self._encode(texts)):
+        for number, (own, own_words) in enumerate(encoded):
             for start, stop in pairwise(_cuts(len(own), own_words, room)):
                 ids += before + own[start:stop] + after
                 inner = [first_word + w for w in own_words[start:stop]] or [-1] * (stop - start)

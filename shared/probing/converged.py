@@ -28,13 +28,14 @@ class Regression:
         sample = next(features.chunks(0, train))[1]
         self._mean, self._c, self._curvature = sample.mean(1, keepdim=True), c, 0.5 / classes
         self._factors, scales = [], []
+        self._solver = "cpu" if sample.is_mps else sample.device  # MPS cannot solve.
         for layer, mean in zip(sample, self._mean, strict=True):
             centred = layer - mean
             spread = centred.square().mean(0).sqrt()
             # A feature that is constant but for rounding must not be blown up into noise.
             scales.append(torch.where(spread > 1e-5 * mean[0].abs() + 1e-20, 1 / spread, 0))
             some = centred[:_SAMPLE] * scales[-1]  # Rows come shuffled.
-            hessian = (some.T @ some).mul_(self._curvature / len(some)).cpu()
+            hessian = (some.T @ some).mul_(self._curvature / len(some)).to(self._solver)
             hessian.diagonal().add_(1 / (c * train) + _DAMPING * self._curvature)
             self._factors.append(torch.linalg.cholesky(hessian))
         self._scale = torch.stack(scales)[:, None]
@@ -66,7 +67,7 @@ class Regression:
         return loss / rows, torch.cat([by_slope, by_bias], 2) / rows
 
     def _precondition(self, gradient: Tensor) -> Tensor:
-        out = (gradient / self._curvature).cpu()  # Small, and MPS cannot solve.
+        out = (gradient / self._curvature).to(self._solver)
         for layer, factor in zip(out, self._factors, strict=True):
             half = torch.linalg.solve_triangular(factor, layer[:, :-1].T, upper=False)
             layer[:, :-1] = (

@@ -6,27 +6,36 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..encoders.dumps import Vectors
+from ..encoders.references import Vectors
 from ..errors import DataError
 from ..scores import Ints
 
 MEMORY = 1 << 30
+_MOST_ON_A_GPU = 8 << 30  # It passes through the computer's own memory.
 
 
-def layer_groups(vectors: Vectors, rows: int, classes: int) -> list[slice]:
+def memory_on(device: torch.device) -> int:
+    if device.type != "cuda":
+        return MEMORY
+    return min(torch.cuda.mem_get_info(device)[0] // 4, _MOST_ON_A_GPU)
+
+
+def layer_groups(vectors: Vectors, rows: int, classes: int, memory: int) -> list[slice]:
     """As many layers at a time as fit, with the logits and gradients that training adds."""
     _, layers, width = vectors.shape
-    step = max(1, MEMORY // (4 * rows * (width + 3 * classes)))
+    step = max(1, memory // (4 * rows * (width + 3 * classes)))
     return [slice(start, min(start + step, layers)) for start in range(0, layers, step)]
 
 
 class Features:
     """Some rows of some layers. Where even one layer is too large, it is read again each pass."""
 
-    def __init__(self, vectors: Vectors, rows: Ints, layers: slice, device: torch.device) -> None:
+    def __init__(
+        self, vectors: Vectors, rows: Ints, layers: slice, device: torch.device, memory: int
+    ) -> None:
         self._vectors, self._rows, self._layers, self.device = vectors, rows, layers, device
         self.layers, self.width = layers.stop - layers.start, vectors.shape[2]
-        self._step = max(1, MEMORY // (4 * self.layers * self.width))
+        self._step = max(1, memory // (4 * self.layers * self.width))
         self.in_memory = len(rows) <= self._step
         self._whole = self._read(rows) if self.in_memory else None
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ..encoders.hardware import cpu_has_bf16
+from ..encoders.kernels import cpu_has_bf16
 from .features import Features
 
 

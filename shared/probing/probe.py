@@ -8,12 +8,13 @@ import numpy as np
 import torch
 
 from .. import scores
-from ..encoders.dumps import Vectors
+from ..encoders.hardware import Budget
+from ..encoders.references import Vectors
 from ..errors import DataError
 from ..records import Record
 from ..scores import Ints, Tally
 from .converged import Regression
-from .features import Features, layer_groups
+from .features import Features, layer_groups, memory_on
 from .paper import PAPER, SHORT, fit_adam
 from .tasks import DEV, MOST_CLASSES, TEST, TRAIN, Task
 
@@ -64,9 +65,9 @@ def probe_layers(
     """A row of scores for each layer. `best` is decided on the dev part alone."""
     layout = _Layout(task, vectors, probing.seed)
     control = _control_classes(task, layout) if probing.control else None
-    rows: list[Record] = []
-    for layers in layer_groups(vectors, len(layout.rows), len(layout.names)):
-        features = Features(vectors, layout.rows, layers, device)
+
+    def score_group(layers: slice, memory: int) -> Iterator[Record]:
+        features = Features(vectors, layout.rows, layers, device, memory)
         on_dev, on_test = _predict(features, layout.classes, layout, probing)
         on_control = None if control is None else _predict(features, control, layout, probing)[1]
         for i, number in enumerate(vectors.provenance.layers[layers]):
@@ -74,9 +75,14 @@ def probe_layers(
             if control is not None and on_control is not None:
                 row["control_accuracy"] = float(np.mean(on_control[i] == control[layout.test :]))
                 row["selectivity"] = row["accuracy"] - row["control_accuracy"]
-            rows.append(row)
+            yield row
         advance(features.layers)
-        del features  # Before the next layers are read.
+
+    def score_all(memory: int) -> list[Record]:
+        groups = layer_groups(vectors, len(layout.rows), len(layout.names), memory)
+        return [row for layers in groups for row in score_group(layers, memory)]
+
+    rows = Budget(memory_on(device)).run(score_all)
     best = max(rows, key=lambda row: row["dev_f1"])
     commonest = np.bincount(layout.classes[: layout.final]).argmax()
     gold = layout.classes[layout.test :]

@@ -5,9 +5,9 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ..encoders.dumps import Vectors, gather
 from ..encoders.hardware import choose_device
 from ..encoders.pooling import Pooling
+from ..encoders.references import Vectors, gather
 from ..errors import DataError, OptionError
 from ..hub import DEFAULT_ENCODER, locate
 from ..records import Record

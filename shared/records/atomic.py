@@ -12,6 +12,15 @@ from ..errors import DataError
 from .formats import COMPRESSED
 
 
+def file_version(path: Path) -> str:
+    """Changes when the file does. Empty for one that is missing."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ""
+    return f"{path.absolute()}|{status.st_size}|{status.st_mtime_ns}"
+
+
 @contextmanager
 def atomic_path(path: str | Path) -> Iterator[Path]:
     """An empty file to fill, with the same extension, which takes the name `path` on success."""

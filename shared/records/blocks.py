@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 from . import Record
+from .shards import Shard
 
 FORMATS = ("jsonl", "json", "text", "csv", "tsv", "xlsx", "conll", "conllu")
 NOT_UTF8 = "not UTF-8; name the encoding, for Windows Arabic with --encoding cp1256"
@@ -28,6 +29,9 @@ class Reading:
     labels: tuple[str, ...] = ()
     join_clitics: bool = False
     skip_bad: bool = False
+    split: str | None = None
+    """Only the records of `train`, `dev` or `test`."""
+    shard: Shard | None = None
     need_text: bool = True
     """When false, records without text are fine, as report rows and manifests are."""
     keep_blank: bool = False

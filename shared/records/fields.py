@@ -34,6 +34,27 @@ def label_of(value: Any) -> str | None:
     return None if value is None else str(value).strip() or None
 
 
+def given_dialect(record: Record) -> str | None:
+    """The dialect that came with a record, never one that a model predicted."""
+    predicted = "dialect_score" in record
+    return label_of(record.get("dialect_given", None if predicted else record.get("dialect")))
+
+
+def keep_given_dialect(record: Record, sets_city: bool = False) -> None:
+    """Before a prediction: the input's own values survive, and an earlier prediction's go."""
+    if "dialect" in record:
+        record.setdefault("dialect_given", record.pop("dialect"))
+    if "dialect_score" in record:
+        city = find_place(record.get("city"))
+        ours = ["city"] if city and city.code == record["city"] else []
+        for field in ("dialect_top", "country_named", *ours):
+            record.pop(field, None)
+        return
+    for field in ["region", *["city"] * sets_city]:
+        if field in record:
+            record.setdefault(f"{field}_given", record.pop(field))
+
+
 def one_spelling(labels: Sequence[str]) -> list[str]:
     """The first spelling of each class: `Positive` is `positive`, and `Egypt` is `EG`."""
     places = {label: find_place(label) for label in labels}

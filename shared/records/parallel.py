@@ -29,6 +29,17 @@ def allowed_cores() -> int:
     return max(1, min(cores or 1, int(limit))) if limit.isdecimal() else cores or 1
 
 
+def one_ahead(items: Iterator[Result]) -> Iterator[Result]:
+    """The same items, none of them None, each made in a thread while the last is in use."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = thread.submit(next, items, None)
+            yield item
+
+
 def ordered_map(
     work: Callable[[Task, Claim], Result], tasks: Iterable[Task], parallel: bool
 ) -> Iterator[Result]:

@@ -1,12 +1,14 @@
 """One or more inputs as a single stream of records, each with an id."""
 
+import os
 import re
+import stat
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from itertools import repeat
-from pathlib import PurePath
-from typing import TypeVar
+from pathlib import Path, PurePath
+from typing import Any, NamedTuple, TypeVar
 
 from ..errors import DataError, OptionError
 from . import Record
@@ -15,25 +17,55 @@ from .fields import split_name
 from .formats import read_blocks
 from .lines import read_paired
 from .parallel import Claim, ordered_map
+from .shards import take_total
 from .streams import display_name
 
 T = TypeVar("T")
+
+
+_AUDIO_FIELDS = ("audio", "audio_filepath")
+
+
+class _Done(NamedTuple):
+    read: int
+    kept: int
+    bad: list[Bad]
+    total: str | None
+    results: list[Any]
 
 
 @dataclass(frozen=True)
 class _Origin:
     """The file that a block came from."""
 
-    name: str
+    path: str
     one_of_several: bool
+    reading: Reading
+    earlier: int
+    """Records in the files before it."""
 
-    def run(
-        self, work: Callable[[list[Record]], T], block: Block, claim: Claim
-    ) -> tuple[int, list[Bad], list[T]]:
+    @cached_property
+    def name(self) -> str:
+        return display_name(self.path)
+
+    def run(self, work: Callable[[list[Record]], object], block: Block, claim: Claim) -> _Done:
         parsed = block()
-        count = len(parsed.records)
-        self._stamp(parsed, claim(count))
-        return count, parsed.bad, [work(parsed.records)] if count else []
+        records, before = parsed.records, claim(len(parsed.records))
+        if not records:
+            return _Done(0, 0, parsed.bad, None, [])
+        self._stamp(parsed, before)
+        self._resolve_audio(records)
+        total, kept = take_total(records[-1]), _select(records, self.earlier + before, self.reading)
+        return _Done(len(records), len(kept), parsed.bad, total, [work(kept)] if kept else [])
+
+    def _resolve_audio(self, records: list[Record]) -> None:
+        """A path starts from its manifest's folder, which the next command cannot know."""
+        for name in records[0].keys() & _AUDIO_FIELDS if self.path != "-" else ():
+            folder = Path(self.path).absolute().parent
+            for record in records:
+                given = record.get(name)
+                if isinstance(given, str) and os.path.isfile(folder / given):  # noqa: PTH113
+                    record[name] = str(folder / given)
 
     def _stamp(self, parsed: Parsed, before: int) -> None:
         """Fill in `id`, `source` and `split`."""
@@ -56,14 +88,47 @@ class _Origin:
                     (record["split"],) = splits
 
 
+def _select(records: list[Record], before: int, reading: Reading) -> list[Record]:
+    if reading.shard:
+        records = reading.shard.take(records, before)
+    if reading.split:
+        return [record for record in records if split_name(record.get("split")) == reading.split]
+    return records
+
+
 @dataclass
 class Source:
     paths: Sequence[str]
     reading: Reading = field(default_factory=Reading)
     on_reject: Callable[[str], object] | None = None
     read: int = 0
+    kept: int = 0
+    """Of those read, the ones in the wanted shard and split."""
     skipped: int = 0
     first_fault: str = ""
+    _given_total: str | None = None
+
+    @property
+    def total(self) -> object:
+        """Once a whole shard is read, the size of the input that it was taken from; else None."""
+        return self.read if self.reading.shard else self._given_total
+
+    def select(self, records: list[Record]) -> list[Record]:
+        """For records that were read some other way: those in the wanted shard and split."""
+        kept = _select(records, self.read, self.reading)
+        self.read, self.kept = self.read + len(records), self.kept + len(kept)
+        return kept
+
+    def count(self, measure: Callable[[list[Record]], int]) -> int | None:
+        """The sum of `measure` over the batches, read ahead; None where that cannot be done."""
+        files = [0 if path == "-" else path for path in self.paths]
+        if not all(stat.S_ISREG(os.stat(each).st_mode) for each in files):  # noqa: PTH116
+            return None
+        start = os.lseek(0, 0, os.SEEK_CUR) if 0 in files else None
+        total = sum(Source(self.paths, self.reading).map(measure))
+        if start is not None:
+            os.lseek(0, start, os.SEEK_SET)
+        return total
 
     def batches(self) -> Iterator[list[Record]]:
         """Records as they arrive: about 256 kB of input at a time, less when it trickles."""
@@ -75,20 +140,23 @@ class Source:
 
     def map(self, work: Callable[[list[Record]], T], *, parallel: bool = True) -> Iterator[T]:
         """`work` on each batch, in order. In parallel it runs in other processes: keep it pure."""
-        labels = self.reading.labels
+        labels, shard, skips = self.reading.labels, self.reading.shard, self.reading.skip_bad
         if labels and len(labels) != len(self.paths):
             raise OptionError("give one --labels file for each input file")
         for i, path in enumerate(self.paths):
-            origin = _Origin(display_name(path), len(self.paths) > 1)
+            origin = _Origin(path, len(self.paths) > 1, self.reading, self.read)
             if labels:
                 blocks = read_paired(path, labels[i], self.reading)
             else:
                 blocks = read_blocks(path, self.reading)
-            for count, bad, results in ordered_map(partial(origin.run, work), blocks, parallel):
-                self.read += count
-                for line, cause, raw in bad:
-                    self.reject(f"{origin.name}:{line}: {cause}", raw)
-                yield from results
+            for done in ordered_map(partial(origin.run, work), blocks, parallel):
+                self.read, self.kept = self.read + done.read, self.kept + done.kept
+                self._given_total = done.total if done.read else self._given_total
+                for line, cause, raw in done.bad:
+                    # Every shard meets a bad line, and one of them keeps it.
+                    if not (shard and skips) or line % shard.count == shard.index:
+                        self.reject(f"{origin.name}:{line}: {cause}", raw)
+                yield from done.results
         if self.skipped and not self.read:
             raise DataError(f"every record is bad; the first: {self.first_fault}")
 

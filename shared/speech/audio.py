@@ -25,6 +25,8 @@ class Clip:
     path: Path
     start: float = 0.0
     end: float | None = None
+    dialect: str | None = None
+    """The one to hear it as, for a model with dialect tokens."""
 
 
 def read_blocks(clip: Clip, size: int) -> Iterator[Samples]:

@@ -1,22 +1,47 @@
 """CTC models: MMS, wav2vec 2.0, XLS-R, w2v-BERT and their kin."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
+from typing import Any
 
 import torch
 
 from ..errors import OptionError
 from ..hub import ModelFiles, locate
 from .audio import Samples
+from .dialects import INFER, DialectTokens
 from .language_model import LanguageModel
 from .prefix_search import prefix_search
 from .pretrained import at_model_rate, hears_padding, load_network, load_processor
-from .recognizer import Hypothesis
+from .recognizer import Dialects, Hypothesis
 from .settings import Decoding
 
 _MMS_CODES = {"ar": "ara", "en": "eng", "fr": "fra"}
 # A language model votes only when a word ends, so many spellings must last until then.
 _BEAMS_WITH_LM = 64
+
+
+def switch_language(files: ModelFiles, model: Any, tokenizer: Any, language: str) -> None:
+    """MMS has an adapter and an alphabet for each language, and starts with English ones."""
+    if not getattr(tokenizer, "target_lang", None):
+        return
+    language = _MMS_CODES.get(language, language)
+    if language not in tokenizer.vocab:
+        raise OptionError(f"{files.name} does not know the language {language!r}")
+    tokenizer.set_target_lang(language)
+    if getattr(model.config, "adapter_attn_dim", None):
+        locate(files.name, [f"adapter.{language}.safetensors"])
+        model.load_adapter(language)
+
+
+def token_names(tokenizer: Any, size: int) -> list[str]:
+    """The first `size` tokens, by id; empty for an id that has none."""
+    # A tokenizer that has switched language still gives its first language's added tokens.
+    tokens = getattr(tokenizer, "decoder", None)
+    if not isinstance(tokens, dict):
+        tokens = {number: token for token, number in tokenizer.get_vocab().items()}
+    return [tokens.get(number, "") for number in range(size)]
 
 
 class Ctc:
@@ -30,10 +55,11 @@ class Ctc:
         device: torch.device,
         dtype: torch.dtype,
     ) -> None:
-        self._processor = load_processor(files)
+        if decoding.dialect not in (None, INFER):
+            raise OptionError(f"--dialect: {files.name} is a CTC model, which can only infer one")
+        self._processor, self._dialects = load_processor(files), DialectTokens.of(files)
         self._model = load_network(files, "AutoModelForCTC", device, dtype)
-        if getattr(self._processor.tokenizer, "target_lang", None):
-            self._switch(files, _MMS_CODES.get(decoding.language, decoding.language))
+        switch_language(files, self._model, self._processor.tokenizer, decoding.language)
         self._lm = lm
         self._beams = decoding.beams or (_BEAMS_WITH_LM if lm else 1)
         self._spellings = self._spell(self._model.config.vocab_size)
@@ -41,30 +67,23 @@ class Ctc:
         self._blank: int = self._model.config.pad_token_id if blank is None else blank
 
     def recognize(
-        self, clips: Sequence[Samples], *, forbid_repeats: bool = False
+        self, clips: Sequence[Samples], dialects: Dialects = (), *, forbid_repeats: bool = False
     ) -> list[list[Hypothesis]]:
-        return [[self._decode(each)] for each in self._log_probs(clips)]
+        return [[self._with_dialect(self._decode(each), each)] for each in self._log_probs(clips)]
 
-    def _switch(self, files: ModelFiles, language: str) -> None:
-        """MMS has an adapter and an alphabet for each language, and starts with English ones."""
-        if language not in self._processor.tokenizer.vocab:
-            raise OptionError(f"{files.name} does not know the language {language!r}")
-        self._processor.tokenizer.set_target_lang(language)
-        if getattr(self._model.config, "adapter_attn_dim", None):
-            locate(files.name, [f"adapter.{language}.safetensors"])
-            self._model.load_adapter(language)
+    def _with_dialect(self, hypothesis: Hypothesis, log_probs: Samples) -> Hypothesis:
+        if not self._dialects.ids:
+            return hypothesis
+        anywhere = torch.from_numpy(log_probs).logsumexp(0, keepdim=True)
+        return replace(hypothesis, choice=self._dialects.choose(anywhere, ())[0])
 
     def _spell(self, size: int) -> list[str]:
         """Each token as text, with a space for a word boundary and nothing for a control."""
         tokenizer = self._processor.tokenizer
-        # A tokenizer that has switched language still gives its first language's added tokens.
-        tokens = getattr(tokenizer, "decoder", None)
-        if not isinstance(tokens, dict):
-            tokens = {number: token for token, number in tokenizer.get_vocab().items()}
         special = dict.fromkeys(tokenizer.all_special_tokens, "")
-        special[getattr(tokenizer, "word_delimiter_token", " ")] = " "
+        special[str(getattr(tokenizer, "word_delimiter_token", " "))] = " "
         case = str.lower if getattr(tokenizer, "do_lower_case", False) else str
-        names = (tokens.get(number, "") for number in range(size))
+        names = token_names(tokenizer, size)
         return [special.get(name, case(name).replace("\u2581", " ")) for name in names]
 
     @torch.inference_mode()

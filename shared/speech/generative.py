@@ -11,8 +11,9 @@ from transformers.modeling_outputs import BaseModelOutput
 from ..errors import OptionError
 from ..hub import ModelFiles
 from .audio import Samples
+from .dialects import Choice, DialectTokens
 from .pretrained import at_model_rate, hears_padding, load_network, load_processor
-from .recognizer import DEFAULT_BEAMS, UNREPEATABLE_TOKENS, Hypothesis, token_limit
+from .recognizer import DEFAULT_BEAMS, UNREPEATABLE_TOKENS, Dialects, Hypothesis, token_limit
 from .settings import Decoding
 
 _SEAMLESS_CODES = {"ar": "arb", "en": "eng", "fr": "fra"}
@@ -29,7 +30,7 @@ class Generative:
         device: torch.device,
         dtype: torch.dtype,
     ) -> None:
-        self._processor = load_processor(files)
+        self._processor, self._dialects = load_processor(files), DialectTokens.of(files)
         self._model = load_network(files, auto, device, dtype)
         self._language = decoding.language
         self._is_speecht5 = self._model.config.model_type == "speecht5"
@@ -43,29 +44,43 @@ class Generative:
 
     @torch.inference_mode()
     def recognize(
-        self, clips: Sequence[Samples], *, forbid_repeats: bool = False
+        self, clips: Sequence[Samples], dialects: Dialects = (), *, forbid_repeats: bool = False
     ) -> list[list[Hypothesis]]:
         if len(clips) > 1 and hears_padding(self._model) and not self._is_speecht5:
             return [self.recognize([clip], forbid_repeats=forbid_repeats)[0] for clip in clips]
         inputs = self._inputs(clips)
         if self._is_transducer:
             return [[Hypothesis(text)] for text in self._texts(self._model.generate(**inputs)[0])]
+        choices = self._prompt(inputs, dialects) if self._dialects.ids else [Choice()] * len(clips)
         output = self._model.generate(**inputs, **self._options(clips, forbid_repeats))
-        # A decoder-only model gives its prompt back; any other starts with one token of its own.
+        # A model gives its prompt back; with none, it starts with one token of its own.
         separate = self._model.config.is_encoder_decoder
-        tokens = output.sequences[:, 1 if separate else inputs["input_ids"].shape[1] :]
+        prompt = inputs.get("decoder_input_ids" if separate else "input_ids")
+        tokens = output.sequences[:, 1 if prompt is None else prompt.shape[1] :]
         ends = self._model.generation_config.eos_token_id
         is_end = torch.isin(tokens, torch.tensor(ends, device=tokens.device))
         scores = output.sequences_scores if self._hypotheses > 1 else torch.zeros(len(tokens))
         lengths = (is_end.cumsum(1) == 0).sum(1) + is_end.any(1)
         found = [
             # Beam search reports the mean over a transcript's tokens.
-            Hypothesis(text, float(score) * int(length), bool(ended))
-            for text, score, length, ended in zip(
-                self._texts(tokens), scores, lengths, is_end.any(1), strict=True
+            Hypothesis(
+                text, float(score) * int(length), bool(ended), choices[n // self._hypotheses]
+            )
+            for n, (text, score, length, ended) in enumerate(
+                zip(self._texts(tokens), scores, lengths, is_end.any(1), strict=True)
             )
         ]
         return [found[n : n + self._hypotheses] for n in range(0, len(found), self._hypotheses)]
+
+    def _prompt(self, inputs: dict[str, Any], forced: Dialects) -> list[Choice]:
+        """Have each transcript start with a dialect's token."""
+        start = self._model.config.decoder_start_token_id
+        starts = torch.full((len(inputs["input_values"]), 1), start, device=self._model.device)
+        logits = self._model(**inputs, decoder_input_ids=starts, use_cache=False).logits
+        choices = self._dialects.choose(logits[:, 0], forced)
+        tokens = starts.new_tensor(self._dialects.tokens(choices))
+        inputs["decoder_input_ids"] = torch.column_stack([starts, tokens])
+        return choices
 
     def _inputs(self, clips: Sequence[Samples]) -> dict[str, Any]:
         processor, model = self._processor, self._model
@@ -124,6 +139,8 @@ class Generative:
             "return_dict_in_generate": True,
             "output_scores": self._hypotheses > 1,
         }
+        if self._dialects.ids:
+            options["suppress_tokens"] = list(self._dialects.ids.values())
         if forbid_repeats:
             size = _UNREPEATABLE_LETTERS if self._is_speecht5 else UNREPEATABLE_TOKENS
             options["no_repeat_ngram_size"] = size

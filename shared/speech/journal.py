@@ -1,7 +1,6 @@
 """Transcripts saved as they are made, so that an interrupted job need not make them again."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import astuple
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import orjson
 
 from ..errors import DataError, OptionError
 from ..records import Record
+from ..records.atomic import file_version
 from ..records.writing import to_jsonl
 from .audio import Clip
 from .transcribe import Segment, Transcript
@@ -76,8 +76,4 @@ class Journal:
 
 def _key(clip: Clip) -> str:
     """Changes with the audio file, so that one which was replaced is transcribed again."""
-    version = ""
-    with suppress(OSError):
-        status = clip.path.stat()
-        version = f"{status.st_size}|{status.st_mtime_ns}"
-    return f"{clip.path}|{clip.start}|{clip.end}|{version}"
+    return f"{file_version(clip.path)}|{clip.start}|{clip.end}|{clip.dialect}"

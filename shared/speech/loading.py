@@ -1,16 +1,17 @@
 """From a model's name to the recogniser that can run it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 import torch
 
-from ..encoders.hardware import DTYPES, choose_device, cpu_has_bf16
+from ..encoders.hardware import DTYPES, Budget, choose_device
+from ..encoders.kernels import cpu_has_bf16
 from ..errors import DataError, OptionError
 from ..hub import ModelFiles
 from .audio import Samples
 from .language_model import LanguageModel
-from .recognizer import Hypothesis, Recognizer
+from .recognizer import BATCH_CLIPS, Dialects, Hypothesis, Recognizer
 from .settings import Decoding
 
 # For each family of generating models: transformers' table of its members, and their loader.
@@ -34,12 +35,40 @@ class _Reranked:
         return self.inner.window
 
     def recognize(
-        self, clips: Sequence[Samples], *, forbid_repeats: bool = False
+        self, clips: Sequence[Samples], dialects: Dialects = (), *, forbid_repeats: bool = False
     ) -> list[list[Hypothesis]]:
-        return list(map(self.lm.rerank, self.inner.recognize(clips, forbid_repeats=forbid_repeats)))
+        found = self.inner.recognize(clips, dialects, forbid_repeats=forbid_repeats)
+        return list(map(self.lm.rerank, found))
+
+
+@dataclass(frozen=True)
+class _Rationed:
+    """A recogniser that takes fewer clips at once after its GPU has run out of memory."""
+
+    inner: Recognizer
+    budget: Budget = field(default_factory=lambda: Budget(BATCH_CLIPS))
+
+    @property
+    def window(self) -> float:
+        return self.inner.window
+
+    def recognize(
+        self, clips: Sequence[Samples], dialects: Dialects = (), *, forbid_repeats: bool = False
+    ) -> list[list[Hypothesis]]:
+        def in_parts(size: int) -> Iterator[list[Hypothesis]]:
+            for part in (slice(n, n + size) for n in range(0, len(clips), size)):
+                yield from self.inner.recognize(
+                    clips[part], dialects[part], forbid_repeats=forbid_repeats
+                )
+
+        return self.budget.run(lambda size: list(in_parts(size)))
 
 
 def load_recognizer(files: ModelFiles, decoding: Decoding) -> Recognizer:
+    return _Rationed(_load(files, decoding))
+
+
+def _load(files: ModelFiles, decoding: Decoding) -> Recognizer:
     if decoding.lm and decoding.beams == 1:
         raise OptionError("--lm chooses between beams, so it needs --beams 2 or more")
     lm = (

@@ -31,17 +31,18 @@ def read_speech(source: Source) -> Iterator[list[Record]]:
     paths = source.paths
     for kind, run in groupby(paths, _kind):
         if kind == "audio":
-            yield [{"id": name, "audio": os.path.abspath(name)} for name in _audio_files(run)]  # noqa: PTH100
+            names = _audio_files(run)
+            yield source.select([{"id": n, "audio": os.path.abspath(n)} for n in names])  # noqa: PTH100
         elif kind == "kaldi":
             for path in map(Path, run):
                 scp = path / "wav.scp" if path.is_dir() else path
-                records = read_kaldi(scp, source.reading.encoding)
+                records = source.select(list(read_kaldi(scp, source.reading.encoding)))
                 # Kaldi's paths start from the folder that its recipes run in.
                 yield _resolved(records, str(scp), [Path(), scp.parent], source)
         else:
-            source.paths = names = list(run)
+            source.paths = manifests = list(run)
             for batch in source.batches():
-                name = batch[0]["source"] if len(names) > 1 else names[0]
+                name = batch[0]["source"] if len(manifests) > 1 else manifests[0]
                 folder = Path(name).parent
                 # Common Voice keeps its audio in clips/, and does not say so.
                 yield _resolved(batch, name, [folder, folder / "clips", Path()], source)

@@ -5,7 +5,7 @@ transcribe is decided by evidence of speech in the sound, never by the text.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,6 +42,7 @@ class Piece:
     start: float
     samples: Samples
     activity: Samples
+    dialect: str | None = None
 
     @property
     def seconds(self) -> float:
@@ -58,8 +59,12 @@ class Piece:
         return bool(np.convolve(self.activity, np.ones(_SURE_FRAMES)).max() >= _SURE * _SURE_FRAMES)
 
     def split(self, frame: int) -> tuple["Piece", "Piece"]:
-        head = Piece(self.start, self.samples[: frame * FRAME], self.activity[:frame])
-        return head, Piece(head.end, self.samples[frame * FRAME :], self.activity[frame:])
+        samples, activity = (
+            np.split(self.samples, [frame * FRAME]),
+            np.split(self.activity, [frame]),
+        )
+        head = Piece(self.start, samples[0], activity[0], self.dialect)
+        return head, Piece(head.end, samples[1], activity[1], self.dialect)
 
     def halves(self) -> tuple["Piece", "Piece"]:
         """Split at the quietest moment of the middle third."""
@@ -70,13 +75,15 @@ class Piece:
 def cut(clip: Clip, cutting: Cutting) -> Iterator[Piece]:
     """Yield pieces that cover the clip end to end, with speech or without, in constant memory."""
     longest, pause = _frames(cutting.longest), _frames(cutting.pause)
-    held = Piece(clip.start, np.zeros(0, np.float32), np.zeros(0, np.float32))
+    held = Piece(clip.start, np.zeros(0, np.float32), np.zeros(0, np.float32), clip.dialect)
     whole = cutting.keep_short
     for samples, activity in with_activity(read_blocks(clip, _BLOCK)):
         if cutting.all_speech:
             activity = np.interp(activity, (0, 1), (_SURE + 0.1, 1)).astype(np.float32)
-        held = Piece(
-            held.start, np.append(held.samples, samples), np.append(held.activity, activity)
+        held = replace(
+            held,
+            samples=np.append(held.samples, samples),
+            activity=np.append(held.activity, activity),
         )
         while held.seconds > cutting.longest:
             piece, held = held.split(_next_cut(held.activity, longest, pause))

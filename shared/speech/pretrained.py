@@ -27,6 +27,13 @@ def load_processor(files: ModelFiles) -> Any:
     return processor
 
 
+def load_extractor(files: ModelFiles) -> Any:
+    from transformers import AutoFeatureExtractor
+
+    with loading(files):
+        return AutoFeatureExtractor.from_pretrained(files.folder, trust_remote_code=False)
+
+
 def at_model_rate(clips: Sequence[Samples], processor: Any) -> tuple[list[Samples], int]:
     """The clips at the sampling rate that the model was trained on, and that rate."""
     rate: int = processor.feature_extractor.sampling_rate

@@ -1,14 +1,18 @@
 """What every kind of speech model offers to the rest of the package."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from .audio import RATE, Samples
+from .dialects import Choice
 
 DEFAULT_BEAMS = 5
+BATCH_CLIPS = 32
 # When a loop is decoded again, no run of this many tokens may come twice.
 UNREPEATABLE_TOKENS = 4
+
+Dialects = Sequence[str | None]
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,8 @@ class Hypothesis:
     text: str
     score: float = 0.0
     finished: bool = True
+    choice: Choice = field(default_factory=Choice)
+    """The dialect that it was heard as."""
 
 
 class Recognizer(Protocol):
@@ -28,9 +34,9 @@ class Recognizer(Protocol):
         """The most seconds that it should hear at once."""
 
     def recognize(
-        self, clips: Sequence[Samples], *, forbid_repeats: bool = False
+        self, clips: Sequence[Samples], dialects: Dialects = (), *, forbid_repeats: bool = False
     ) -> list[list[Hypothesis]]:
-        """One or more hypotheses for each clip, the best first."""
+        """One or more hypotheses for each clip, the best first. `dialects` forces each one's."""
 
 
 def token_limit(clip: Samples) -> int:

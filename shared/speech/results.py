@@ -1,10 +1,13 @@
 """A job's transcripts, joined to the records that asked for them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 
 from ..errors import DataError, OptionError
+from ..places import find_place
 from ..records import Record
+from ..records.fields import keep_given_dialect
 from ..records.source import Source
 from .audio import read_blocks
 from .journal import Transcribe
@@ -20,12 +23,21 @@ _OF_THE_WHOLE = {"text", "refs", "tokens", "tags", "embedding", "offset", "pred_
 
 
 def results(
-    batches: Iterable[list[Record]], transcribe: Transcribe, source: Source
+    batches: Iterable[list[Record]],
+    transcribe: Transcribe,
+    source: Source,
+    forced: Callable[[Record], str | None],
 ) -> Iterator[Result]:
     """Stop at audio that cannot be read, after all that came before it; or skip it."""
     done = 0
     for batch in batches:
-        for record, result in zip(batch, transcribe(list(map(clip_of, batch))), strict=True):
+        asked = []
+        for record in batch:
+            try:
+                asked.append((record, replace(clip_of(record), dialect=forced(record))))
+            except DataError as error:
+                reject(source, record, str(error))
+        for (record, _), result in zip(asked, transcribe([c for _, c in asked]), strict=True):
             if isinstance(result, DataError):
                 reject(source, record, str(result))
             else:
@@ -35,24 +47,35 @@ def results(
         raise DataError(f"every record is bad; the first: {source.first_fault}")
 
 
-def as_records(record: Record, transcript: Transcript, *, segments: bool) -> list[Record]:
+def as_records(
+    record: Record, transcript: Transcript, *, segments: bool, inferred: bool
+) -> list[Record]:
     """The record with its `hyp`; or one like it for each segment, and one for a silent clip."""
-    whole = Segment(clip_of(record).start, transcript.end, transcript.text)
+
+    def heard(part: Segment) -> Record:
+        fields: Record = {"duration": round(part.end - part.start, 3), "hyp": part.text}
+        if not inferred:
+            return fields
+        place = find_place(part.dialect)
+        fields |= {"dialect": part.dialect, "region": place and place.region}
+        return fields | {"dialect_score": part.dialect and round(part.dialect_score, 4)}
+
+    if inferred:
+        keep_given_dialect(record)
+    whole = Segment(clip_of(record).start, transcript.end, transcript.text, *transcript.choice)
     if not segments:
-        return [record | {"duration": round(whole.end - whole.start, 3), "hyp": whole.text}]
+        return [record | heard(whole)]
     parts = transcript.segments or [whole]
     kept = {k: v for k, v in record.items() if len(parts) == 1 or k not in _OF_THE_WHOLE}
     return [
-        kept
-        | {"segment": number, "start": part.start, "end": part.end}
-        | {"duration": round(part.end - part.start, 3), "hyp": part.text}
+        kept | {"segment": number, "start": part.start, "end": part.end} | heard(part)
         for number, part in enumerate(parts, 1)
     ]
 
 
 def checked_start(batches: Iterator[list[Record]], source: Source, to: str) -> list[list[Record]]:
     """The first batches, so that a fault in them need not wait for a model to load."""
-    first = list(batches if to in SUBTITLE_FORMATS else islice(batches, 1))
+    first = list(batches if to in SUBTITLE_FORMATS else islice(filter(None, batches), 1))
     records = [record for batch in first for record in batch]
     if to in SUBTITLE_FORMATS and len({record["audio"] for record in records}) > 1:
         raise OptionError(f"--to {to} takes one recording at a time; --segments takes many")

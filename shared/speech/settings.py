@@ -11,6 +11,8 @@ class Decoding:
     """How to run a speech model."""
 
     language: str = "ar"
+    dialect: str | None = None
+    """`infer`, `given` or one to force, for a model with dialect tokens."""
     beams: int | None = None
     """None leaves it to the kind of model."""
     lm: Path | None = None

@@ -1,20 +1,22 @@
 """From clips to transcripts: cut into pieces, batch by length, decode, and mend loops."""
 
-from collections import deque
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from ..batching import by_length
 from ..errors import DataError
+from ..records.parallel import one_ahead
 from .audio import Clip
+from .dialects import Choice
 from .loops import collapse, is_loop
 from .pieces import Cutting, Piece, cut
-from .recognizer import Hypothesis, Recognizer
+from .recognizer import BATCH_CLIPS, Hypothesis, Recognizer
 
 # So much speech is gathered and sorted by length at a time, which is what bounds memory.
 _POOL_SECONDS = 300.0
 _POOL_PIECES = 96
 _BATCH_SECONDS = 300.0
-_BATCH_PIECES = 32
 _SHORTEST_HALVED = 4.0
 # About two lines of subtitle.
 _TIMED = Cutting(longest=8.0, pause=0.6, keep_short=False)
@@ -27,6 +29,8 @@ class Segment:
     start: float
     end: float
     text: str
+    dialect: str | None = None
+    dialect_score: float = 0.0
 
 
 @dataclass
@@ -40,6 +44,17 @@ class Transcript:
     def text(self) -> str:
         return " ".join(segment.text for segment in self.segments)
 
+    @property
+    def choice(self) -> Choice:
+        """The dialect with the most probability, each segment counting by its length."""
+        votes: dict[str | None, float] = defaultdict(float)
+        for each in self.segments:
+            votes[each.dialect] += each.dialect_score * (each.end - each.start)
+        if not any(votes.values()):
+            return Choice()
+        best = max(votes, key=votes.__getitem__)
+        return Choice(best, votes[best] / sum(each.end - each.start for each in self.segments))
+
 
 def transcribe(
     clips: Iterable[Clip],
@@ -51,17 +66,30 @@ def transcribe(
 ) -> Iterator[Transcript | DataError]:
     """Yield each clip's transcript in order, or the error that says why it cannot be read."""
     cutting = replace(_TIMED if timed else Cutting(recognizer.window), all_speech=all_speech)
-    pool: list[tuple[Piece, Transcript]] = []
-    read: deque[Transcript | DataError] = deque()
-
-    def flush() -> Iterator[Transcript | DataError]:
-        found = _decode([piece for piece, _ in pool], recognizer, advance)
-        for (_, transcript), segments in zip(pool, found, strict=True):
+    for pool in one_ahead(_pools(clips, cutting, advance)):
+        found = _decode(pool.pieces, recognizer, advance)
+        for transcript, segments in zip(pool.owners, found, strict=True):
             transcript.segments += segments
-        pool.clear()
-        while read:
-            yield read.popleft()
+        yield from pool.ended
 
+
+@dataclass
+class _Pool:
+    pieces: list[Piece] = field(default_factory=list)
+    owners: list[Transcript] = field(default_factory=list)
+    ended: list[Transcript | DataError] = field(default_factory=list)
+    """The clips that are done once these pieces are."""
+
+    @property
+    def full(self) -> bool:
+        seconds = sum(piece.seconds for piece in self.pieces)
+        return len(self.pieces) >= _POOL_PIECES or seconds >= _POOL_SECONDS
+
+
+def _pools(
+    clips: Iterable[Clip], cutting: Cutting, advance: Callable[[float], object]
+) -> Iterator[_Pool]:
+    pool = _Pool()
     for clip in clips:
         transcript = Transcript()
         try:
@@ -70,35 +98,35 @@ def transcribe(
                 if not piece.has_speech:
                     advance(piece.seconds)
                     continue
-                if len(pool) >= _POOL_PIECES or sum(p.seconds for p, _ in pool) >= _POOL_SECONDS:
-                    yield from flush()
-                pool.append((piece, transcript))
-            read.append(transcript)
+                if pool.full:
+                    yield pool
+                    pool = _Pool()
+                pool.pieces.append(piece)
+                pool.owners.append(transcript)
+            pool.ended.append(transcript)
         except DataError as error:
-            read.append(error)
-            yield from flush()
-    yield from flush()
+            pool.ended.append(error)
+            yield pool
+            pool = _Pool()
+    yield pool
 
 
 def _decode(
     pieces: Sequence[Piece], recognizer: Recognizer, advance: Callable[[float], object]
 ) -> list[list[Segment]]:
     found: list[list[Segment]] = [[] for _ in pieces]
-    for batch in _batches(pieces):
-        results = recognizer.recognize([pieces[n].samples for n in batch])
+    for batch in in_batches([piece.seconds for piece in pieces]):
+        chosen = [pieces[n] for n in batch]
+        results = recognizer.recognize([p.samples for p in chosen], [p.dialect for p in chosen])
         for n, hypotheses in zip(batch, results, strict=True):
             found[n] = _mend(pieces[n], hypotheses[0], recognizer)
             advance(pieces[n].seconds)
     return found
 
 
-def _batches(pieces: Sequence[Piece]) -> Iterator[list[int]]:
-    """The pieces' numbers, in batches of similar length."""
-    order = sorted(range(len(pieces)), key=lambda n: -pieces[n].seconds)
-    while order:
-        size = min(_BATCH_PIECES, int(_BATCH_SECONDS / pieces[order[0]].seconds))
-        yield order[:size]
-        del order[:size]
+def in_batches(seconds: Sequence[float]) -> Iterator[list[int]]:
+    """The positions of the clips that a recogniser should take together."""
+    return (batch.tolist() for batch in by_length(seconds, _BATCH_SECONDS, BATCH_CLIPS))
 
 
 def _mend(piece: Piece, best: Hypothesis, recognizer: Recognizer) -> list[Segment]:
@@ -108,6 +136,7 @@ def _mend(piece: Piece, best: Hypothesis, recognizer: Recognizer) -> list[Segmen
         halves = piece.halves() if piece.seconds >= _SHORTEST_HALVED else ()
         if spoken := [half for half in halves if half.has_speech]:
             return [s for found in _decode(spoken, recognizer, lambda _: None) for s in found]
-        text = collapse(recognizer.recognize([piece.samples], forbid_repeats=True)[0][0].text)
+        again = recognizer.recognize([piece.samples], [piece.dialect], forbid_repeats=True)
+        text = collapse(again[0][0].text)
     text = " ".join(text.split())
-    return [Segment(round(piece.start, 3), round(piece.end, 3), text)] if text else []
+    return [Segment(round(piece.start, 3), round(piece.end, 3), text, *best.choice)] if text else []

@@ -11,8 +11,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..encoders import packed
+from ..encoders.adapters import ADAPTERS, weights_mark
 from ..encoders.hardware import choose_device
-from ..encoders.heads import ADAPTERS, HEAD, weights_mark
+from ..encoders.heads import HEAD
 from ..encoders.loading import load_model, load_tokenizer
 from ..errors import DataError, OptionError
 from ..hub import ModelFiles

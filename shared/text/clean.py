@@ -98,7 +98,7 @@ class Cleaner:
         return block.split(SEPARATOR), watched
 
     def _remove(self, kind: str, block: str) -> str:
-        return remove_noise(kind, block) if kind in self._removed else block
+        return remove_noise(block, kind) if kind in self._removed else block
 
     def _character(self, char: str) -> str:
         if char == _HELD:
@@ -118,10 +118,11 @@ class Cleaner:
         return changes_words or char in self._suspect
 
 
-def remove_noise(kind: str, block: str) -> str:
+def remove_noise(block: str, *kinds: str) -> str:
     """Put a space in place of a block's `urls`, `mentions` or `html` tags."""
-    for pattern in _PATTERNS[kind]:
-        block = pattern.sub(" ", block)
+    for kind in kinds:
+        for pattern in _PATTERNS[kind]:
+            block = pattern.sub(" ", block)
     return block
 
 

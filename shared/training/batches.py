@@ -9,6 +9,7 @@ import numpy as np
 from torch.utils.data import DataLoader, Dataset
 from transformers import set_seed
 
+from ..batching import by_length
 from ..errors import DataError
 from .settings import Settings, process_count, process_rank
 
@@ -19,6 +20,8 @@ Stream = Callable[[int], Iterable[Any]]
 
 # Sorting this many batches together leaves little padding, and batches that differ by epoch.
 _SORTED_TOGETHER = 50
+# Clips whose lengths are within this ratio count as equal, and may swap batches.
+_ALIKE = 1.1
 
 
 @dataclass(frozen=True)
@@ -27,44 +30,49 @@ class Data:
     """A sequence is shuffled each epoch, and indexed only when a batch is made."""
     collate: Collate
     lengths: Sequence[float] | None = None
-    """Given these, a batch holds examples of about one length."""
+    """Given these, a batch holds examples of about one length. `batch_seconds` needs them."""
 
     def steps_per_epoch(self, settings: Settings) -> int | None:
         if callable(self.examples):
             return None
-        per_step = settings.batch_size * settings.accumulate * process_count()
-        return -(-len(self.examples) // per_step)
+        batches = sum(1 for _ in self._shuffled(settings, 0))
+        return -(-batches // (settings.accumulate * process_count()))
 
-    def loader(self, settings: Settings, first_step: int) -> DataLoader[Any]:
+    def loader(self, settings: Settings, first_step: int, workers: int = 0) -> DataLoader[Any]:
         """This process's batches from `first_step` on, without end."""
         numbered = enumerate(self._plan(settings))
         first = first_step * settings.accumulate * process_count() + process_rank()
         own = islice(numbered, first, None, process_count())
         maker = _Maker(self, settings.seed)
-        return DataLoader(
-            maker, batch_size=None, sampler=own, collate_fn=dict, num_workers=settings.workers
-        )
+        return DataLoader(maker, batch_size=None, sampler=own, collate_fn=dict, num_workers=workers)
 
     def _plan(self, settings: Settings) -> Iterator[list[Any]]:
         """Each batch's positions in the sequence, or its examples from the stream."""
-        size = settings.batch_size
         for epoch in count():
             if callable(self.examples):
-                batches = _chunks(self.examples(epoch), size)
+                batches = _chunks(self.examples(epoch), settings.batch_size)
             else:
-                random = np.random.default_rng([settings.seed, epoch])
-                batches = self._shuffled(random.permutation(len(self.examples)), size, random)
+                batches = self._shuffled(settings, epoch)
             if (first := next(batches, None)) is None:
                 raise DataError("nothing to train on")
             yield first
             yield from batches
 
-    def _shuffled(self, order: Any, size: int, random: np.random.Generator) -> Iterator[list[int]]:
-        if self.lengths is not None:
-            pools = np.arange(len(order)) // (size * _SORTED_TOGETHER)
-            order = order[np.lexsort((np.asarray(self.lengths)[order], pools))]
-        for start in random.permutation(np.arange(0, len(order), size)):
-            yield order[start : start + size].tolist()
+    def _shuffled(self, settings: Settings, epoch: int) -> Iterator[list[int]]:
+        """Every epoch has as many batches."""
+        assert not callable(self.examples)
+        random, size = np.random.default_rng([settings.seed, epoch]), settings.batch_size
+        order = random.permutation(len(self.examples))
+        lengths = None if self.lengths is None else np.asarray(self.lengths)[order]
+        if lengths is not None and settings.batch_seconds:
+            rounded = _ALIKE ** np.ceil(np.log(lengths) / np.log(_ALIKE))
+            batches = [order[batch] for batch in by_length(rounded, settings.batch_seconds, size)]
+        else:
+            if lengths is not None:
+                pools = np.arange(len(order)) // (size * _SORTED_TOGETHER)
+                order = order[np.lexsort((lengths, pools))]
+            batches = [order[start : start + size] for start in range(0, len(order), size)]
+        return (batches[number].tolist() for number in random.permutation(len(batches)))
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import shutil
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,10 @@ class Metric:
     name: str = "loss"
     """The score that chooses the best weights."""
     higher_is_better: bool = False
+    ties: tuple[str, ...] = ()
+    """The scores that settle a tie."""
+    at_start: bool = False
+    """Also score the weights that training starts from, as step 0. They are never chosen."""
 
 
 @dataclass
@@ -40,6 +45,13 @@ class Outcome:
     """A row for each evaluation: `step`, the mean `train_loss` since the last, and the scores."""
     best: dict[str, float] = field(default_factory=dict)
     """The row of the weights that the model ends with."""
+
+    def report(self, model: str, signature: str) -> list[dict[str, Any]]:
+        return [
+            {"model": model, "step": 0, "train_loss": None, **row}
+            | {"best": row == self.best, "signature": signature}
+            for row in self.history
+        ]
 
 
 def changing_weights(model: nn.Module) -> dict[str, Tensor]:
@@ -73,6 +85,10 @@ class Keeper(TrainerCallback):
     def finished(self) -> bool:
         return self.latest is not None and self.latest.name == _FINISHED
 
+    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        if self._metric and self._metric.at_start and not self.outcome.history:
+            self.outcome.history.append({"step": 0} | self._scores())
+
     def on_step_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         reseed(self._settings.seed, 1, state.global_step, process_rank())
 
@@ -105,20 +121,25 @@ class Keeper(TrainerCallback):
     def _evaluate(self, step: int) -> None:
         history, metric = self.outcome.history, self._metric
         since = step - (history[-1]["step"] if history else 0)
-        row = {"step": step, "train_loss": float(self.losses) / since}
-        if metric and self._leads:
-            reseed(self._settings.seed, 2)
-            with torch.no_grad():
-                row |= {k: float(v) for k, v in metric.evaluate(self._model.eval()).items()}
-        row, self.losses = _as_the_leader_has(row), 0.0
+        row = _as_the_leader_has({"step": step, "train_loss": float(self.losses) / since})
+        row, self.losses = row | self._scores(), 0.0
         history.append(row)
         if metric is None:
             self.outcome.best = row
             return
         choose = max if metric.higher_is_better else min
-        self.outcome.best = choose(history, key=lambda each: each[metric.name])
+        trained = (each for each in history if each["step"])
+        self.outcome.best = choose(trained, key=itemgetter(metric.name, *metric.ties))
         if self.outcome.best is row:
             self._best = changing_weights(self._model)
+
+    def _scores(self) -> dict[str, float]:
+        scores = {}
+        if self._metric and self._leads:
+            reseed(self._settings.seed, 2)
+            with torch.no_grad():
+                scores = {k: float(v) for k, v in self._metric.evaluate(self._model.eval()).items()}
+        return dict(_as_the_leader_has(scores))
 
     def _seal(self, checkpoint: Path) -> None:
         PartialState().wait_for_everyone()

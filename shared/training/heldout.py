@@ -23,11 +23,16 @@ class Parts:
 
 
 def divide(
-    records: Sequence[Record], strata: Sequence[Hashable] | None, share: float, seed: int
+    records: Sequence[Record],
+    strata: Sequence[Hashable] | None,
+    share: float,
+    seed: int,
+    groups: Sequence[Hashable] | None = None,
 ) -> Parts:
     """Honour `split`; with no dev records, hold out `share` of the training ones.
 
-    Equal texts stay on one side, and the augmented copies of a held-out record are left out.
+    Each group, by default of equal texts, stays on one side, and the augmented copies of a
+    held-out record are left out.
     """
     parts: dict[str, list[int]] = {"train": [], "dev": [], "test": []}
     for number, record in enumerate(records):
@@ -40,12 +45,13 @@ def divide(
     ids = {str(records[i].get("id")) for i in train if ORIGIN not in records[i]}
     copies = {i for i in train if ORIGIN in records[i] and str(records[i][ORIGIN]) in ids}
     own = [i for i in train if i not in copies]
-    keys = text_keys([records[i]["text"] for i in own])
+    keys = [groups[i] for i in own] if groups else text_keys([records[i]["text"] for i in own])
     labels = None if strata is None else [strata[i] for i in own]
     sides = assign_parts(keys, (1 - share, share), labels, seed)
     held = [i for i, side in zip(own, sides, strict=True) if side]
     if not held:
-        raise DataError("too few distinct texts to hold any out; give more, or --held-out 0")
+        what = "recordings" if groups else "distinct texts"
+        raise DataError(f"too few {what} to hold any out; give more, or --held-out 0")
     held_ids = {str(records[i].get("id")) for i in held}
     gone = {*held, *(i for i in copies if str(records[i][ORIGIN]) in held_ids)}
     return Parts([i for i in train if i not in gone], held, test)

@@ -6,6 +6,7 @@ from typing import Any
 
 # These change how a run is carried out and not which run it is, so they may differ on resuming.
 _INCIDENTAL = ("device", "precision", "workers", "checkpoint_every")
+THREE_STAGE = "three-stage"
 
 
 @dataclass(frozen=True)
@@ -15,12 +16,14 @@ class Settings:
     """Optimiser steps, in place of `epochs`. A stream needs it."""
     batch_size: int = 32
     """In one forward pass of one process."""
+    batch_seconds: float | None = None
+    """Of audio, padding included, in one forward pass. `batch_size` is then a limit."""
     accumulate: int = 1
     learning_rate: float = 5e-5
     warmup: float = 0.06
     """A number of steps or, below 1, a share of them."""
     schedule: str = "linear"
-    """One of transformers' names for a schedule."""
+    """`three-stage`, or one of transformers' names for a schedule."""
     weight_decay: float = 0.01
     betas: tuple[float, float] = (0.9, 0.999)
     clip: float = 1.0
@@ -32,7 +35,8 @@ class Settings:
     seed: int = 0
     device: str = "auto"
     precision: str = "auto"
-    workers: int = 0
+    workers: int | None = None
+    """By default none beside a CPU that trains, and a few beside a GPU."""
 
     def identity(self) -> dict[str, Any]:
         chosen = {name: value for name, value in asdict(self).items() if name not in _INCIDENTAL}

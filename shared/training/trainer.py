@@ -4,19 +4,23 @@ import math
 import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
+from torch.optim.lr_scheduler import LambdaLR
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 
-from ..encoders.hardware import choose_device, cpu_has_bf16
+from ..encoders.hardware import choose_device
+from ..encoders.kernels import cpu_has_bf16
 from ..errors import DataError, OptionError
+from ..records.parallel import allowed_cores
 from .batches import Data
 from .checkpoints import WEIGHTS, Keeper, Metric, Outcome, changing_weights
-from .settings import Settings, process_count
+from .settings import THREE_STAGE, Settings, process_count
 from .workspace import Workspace
 
 Progress = Callable[[str, float | None], AbstractContextManager[Callable[[float], object]]]
@@ -100,6 +104,14 @@ def choose_precision(name: str, device: torch.device) -> str:
     return "bf16" if device.type == "cpu" and cpu_has_bf16() else "fp32"
 
 
+def three_stage(step: int, warm: int, steps: int) -> float:
+    """The share of the peak rate: up from 0.01, held until half way, then falling to 0.05."""
+    if step < warm:
+        return 0.01 + 0.99 * step / warm
+    held = max(warm, steps / 2)
+    return float(0.05 ** max(0, (step - held) / max(steps - held, 1)))
+
+
 class _Arguments(TrainingArguments):
     """One device a process. Left alone, Trainer spreads one process over every GPU it sees."""
 
@@ -124,7 +136,7 @@ def _arguments(folder: Path, settings: Settings, steps: int) -> TrainingArgument
         per_device_train_batch_size=settings.batch_size,
         gradient_accumulation_steps=settings.accumulate,
         learning_rate=settings.learning_rate,
-        lr_scheduler_type=settings.schedule,
+        lr_scheduler_type=settings.schedule.replace(THREE_STAGE, "constant"),
         warmup_steps=settings.warmup,
         optim="adamw_torch_fused",
         weight_decay=settings.weight_decay,
@@ -137,6 +149,7 @@ def _arguments(folder: Path, settings: Settings, steps: int) -> TrainingArgument
         fp16=precision == "fp16",
         ddp_backend="gloo" if device.type == "cpu" and process_count() > 1 else None,
         ddp_find_unused_parameters=True,
+        ddp_timeout=24 * 3600,  # The other processes wait while the leader evaluates.
         # The loader starts at the right step by itself, and the keeper says when to save.
         ignore_data_skip=True,
         save_strategy="no",
@@ -158,13 +171,23 @@ class _Trainer(Trainer):
         keeper: Keeper,
         optimisers: tuple[Any, Any],
     ) -> None:
-        self._loader, self._keeper = data.loader(settings, keeper.outcome.steps), keeper
+        spare = 0 if arguments.use_cpu else min(4, allowed_cores() // process_count() - 1)
+        workers = max(0, spare) if settings.workers is None else settings.workers
+        self._loader = data.loader(settings, keeper.outcome.steps, workers)
+        self._keeper, self._schedule = keeper, settings.schedule
         super().__init__(model, arguments, callbacks=[keeper], optimizers=optimisers)
         self.remove_callback(PrinterCallback)
         self.model_accepts_loss_kwargs = False  # Each loss is a mean, which Trainer must scale.
 
     def get_train_dataloader(self) -> Any:
         return self._loader
+
+    def create_scheduler(self, num_training_steps: int, optimizer: Any = None) -> Any:
+        if self._schedule == THREE_STAGE:
+            warm = self.args.get_warmup_steps(num_training_steps)
+            shape = partial(three_stage, warm=warm, steps=num_training_steps)
+            self.lr_scheduler = LambdaLR(cast(Any, optimizer or self.optimizer), shape)
+        return super().create_scheduler(num_training_steps, optimizer)
 
     def training_step(self, *args: Any, **kwargs: Any) -> Tensor:
         loss = super().training_step(*args, **kwargs)

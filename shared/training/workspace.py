@@ -50,14 +50,29 @@ class Workspace:
             with atomic_path(self.folder / _IDENTITY) as path:
                 path.write_bytes(serialized)
 
-    def publish(self, save: Callable[[Path], object], **facts: Any) -> None:
-        """`save` fills a folder, which gains a manifest with `facts` and becomes the output."""
+    def once(self, name: str, key: str | None, make: Callable[[], Any]) -> Any:
+        """What `make` gives, as JSON, unless another process or a killed run has made just that.
+
+        `key` names all that it depends on; None if that cannot be known.
+        """
+        mark = self.folder / f"{name}.json"
+        with (self.folder / f"{name}.lock").open("ab") as lock:
+            fcntl.lockf(lock, fcntl.LOCK_EX)
+            done = orjson.loads(mark.read_bytes()) if key and mark.exists() else {"key": ""}
+            if done["key"] != key:
+                mark.unlink(missing_ok=True)
+                done = {"key": key, "made": make()}
+                with atomic_path(mark) as path:
+                    path.write_bytes(orjson.dumps(done))
+        return done["made"]
+
+    def publish(self, save: Callable[[Path], Any], **facts: Any) -> None:
+        """`save` fills a folder, which becomes the output. It may return more facts."""
 
         def fill(folder: Path) -> None:
             folder.mkdir()
-            save(folder)
-            training = dict(self.identity)
-            write_manifest(folder, training.pop("kind"), **facts, training=training)
+            training, saved = dict(self.identity), save(folder) or {}
+            write_manifest(folder, training.pop("kind"), **saved, **facts, training=training)
 
         self.publish_path(fill)
 

@@ -9,7 +9,7 @@ from ..errors import DataError
 from ..places import find_place
 from ..records import Record
 from ..records.columns import listing
-from ..records.fields import label_of
+from ..records.fields import given_dialect, label_of
 
 HYPOTHESIS_FIELDS = ("hyp", "pred_text")
 SKIP_ADVICE = "--missing skip scores the ids that every file has"
@@ -87,7 +87,7 @@ class Pairing:
                 f"id {record['id']}: its dialect is a prediction and none was given; "
                 "--by dialect groups by the given dialect"
             )
-        given = label_of(record.get("dialect_given", record.get("dialect")))
+        given = given_dialect(record)
         place = find_place(given)
         return place.code if place else given or ""
 

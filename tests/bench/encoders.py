@@ -6,10 +6,10 @@ import time
 import orjson
 import torch
 
-from arabic_dialects.shared.encoders.dumps import gather
 from arabic_dialects.shared.encoders.encoder import Encoder
-from arabic_dialects.shared.encoders.hardware import linear
+from arabic_dialects.shared.encoders.kernels import linear
 from arabic_dialects.shared.encoders.pooling import Pooling
+from arabic_dialects.shared.encoders.references import gather
 from arabic_dialects.shared.hub import DEFAULT_ENCODER
 from arabic_dialects.shared.probing.probe import Probing, probe_layers
 from arabic_dialects.shared.probing.tasks import TEST, plan

@@ -3,7 +3,8 @@ import json
 import numpy as np
 import pytest
 
-from arabic_dialects.shared.encoders.dumps import gather, open_dump
+from arabic_dialects.shared.encoders.dumps import open_dump
+from arabic_dialects.shared.encoders.references import gather
 from arabic_dialects.shared.errors import DataError
 from tests.conftest import run
 

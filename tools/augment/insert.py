@@ -8,7 +8,7 @@ from ...shared.hub import DEFAULT_ENCODER, locate
 
 
 @command("insert", example="ad-augment insert train.tsv -m marbert -o augmented.jsonl")
-@filter_options()
+@filter_options(per_record=False)
 @model_option(default=DEFAULT_ENCODER, help="A masked language model.")
 @click.option("--target", metavar="FIELD", help="The classes.  [default: label, else dialect]")
 @click.option(

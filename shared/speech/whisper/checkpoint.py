@@ -2,26 +2,13 @@
 
 import hashlib
 from collections.abc import Mapping
-from pathlib import Path
 
 import torch
-from safetensors.torch import load_file
 from tokenizers import Tokenizer
 
 from ...encoders.loading import load_tokenizer
-from ...errors import DataError
+from ...errors import DataError, OptionError
 from ...hub import ModelFiles
-
-
-def read_tensors(folder: Path) -> dict[str, torch.Tensor]:
-    """Every weight, from one file or from shards."""
-    if files := _shards(folder, "model", "safetensors"):
-        shards = [load_file(file) for file in files]
-    elif files := _shards(folder, "pytorch_model", "bin"):
-        shards = [torch.load(file, map_location="cpu", weights_only=True) for file in files]
-    else:
-        raise DataError(f"{folder}: holds no model.safetensors or pytorch_model.bin")
-    return {name: tensor for shard in shards for name, tensor in shard.items()}
 
 
 def read_tokenizer(files: ModelFiles) -> Tokenizer:
@@ -32,13 +19,25 @@ def read_tokenizer(files: ModelFiles) -> Tokenizer:
     )
 
 
+def control(tokenizer: Tokenizer, name: str) -> int:
+    token: int | None = tokenizer.token_to_id(f"<|{name}|>")
+    if token is None:
+        raise DataError(f"this Whisper model's tokenizer has no <|{name}|>")
+    return token
+
+
+def prompt_of(files: ModelFiles, tokenizer: Tokenizer, language: str) -> tuple[int, ...]:
+    """The tokens that ask for a transcript in this language, with no timestamps."""
+    multilingual = files.read_json("generation_config.json").get("is_multilingual", True)
+    if language != "en" and not (multilingual and tokenizer.token_to_id(f"<|{language}|>")):
+        raise OptionError(f"this Whisper model does not know the language {language!r}")
+    task = [language, "transcribe"] if multilingual else []
+    return tuple(control(tokenizer, name) for name in ("startoftranscript", *task, "notimestamps"))
+
+
 def fingerprint(tensors: Mapping[str, torch.Tensor]) -> str:
     """Names the weights wherever they are kept. Tuning any layer changes it."""
     digest = hashlib.sha256()
     for name in sorted(tensors.keys() - {"proj_out.weight"}):
         digest.update(tensors[name].flatten()[:256].float().numpy().tobytes())
     return digest.hexdigest()[:16]
-
-
-def _shards(folder: Path, stem: str, suffix: str) -> list[Path]:
-    return [*folder.glob(f"{stem}.{suffix}")] or sorted(folder.glob(f"{stem}-*-of-*.{suffix}"))

@@ -1,14 +1,8 @@
-"""Whisper's encoder and decoder, for inference alone.
-
-Whisper pads every clip to 30 seconds, and has learnt to lean on that padding: cutting it off
-costs accuracy. But neighbouring positions of padding are almost the same vector, so one can stand
-for several, provided that attention counts it that many times. Adding log(n) to its attention
-logit does exactly that. A short clip then takes about a quarter of the 1,500 positions.
-"""
+"""Whisper's encoder and decoder, for inference alone."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
@@ -16,53 +10,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ...encoders.hardware import linear
+from ...encoders.weights import Weights
 from ..audio import Samples
-from .spectrogram import HOP, log_mel
-
-Layer = Callable[[Tensor], Tensor]
-
-_SAMPLES_A_POSITION = 2 * HOP
-# Padding next to the speech is kept whole: between one and two of these steps (half a second).
-_STEP = 25
-_THINNING = 8
-
-
-@dataclass(frozen=True)
-class Weights:
-    """The tensors under one prefix of a checkpoint, and where they are to run."""
-
-    tensors: Mapping[str, Tensor]
-    device: torch.device
-    dtype: torch.dtype
-    prefix: str = ""
-
-    def __getitem__(self, name: str) -> Tensor:
-        return self.tensors[self.prefix + name].to(self.device, self.dtype)
-
-    def exact(self, name: str) -> Tensor:
-        """In float32, whatever the working precision."""
-        return self.tensors[self.prefix + name].to(self.device, torch.float32, copy=True)
-
-    def under(self, name: str) -> "Weights":
-        return Weights(self.tensors, self.device, self.dtype, f"{self.prefix}{name}.")
-
-    def linear(self, *names: str, gelu: bool = False) -> Layer:
-        """The named layers side by side, as one product."""
-        weights = [self[f"{name}.weight"] for name in names]
-        biases = [
-            self[f"{name}.bias"]
-            if f"{self.prefix}{name}.bias" in self.tensors
-            else weight.new_zeros(len(weight))
-            for name, weight in zip(names, weights, strict=True)
-        ]
-        return linear(torch.cat(weights), torch.cat(biases), gelu)
-
-    def norm(self, name: str) -> Layer:
-        """A layer norm from the float32 residual stream to the working precision."""
-        weight, bias = self.exact(f"{name}.weight"), self.exact(f"{name}.bias")
-        dtype = self.dtype
-        return lambda x: functional.layer_norm(x, weight.shape, weight, bias).to(dtype)
+from .spectrogram import log_mel
+from .thinning import kept_positions, with_stand_ins
 
 
 class _Block:
@@ -124,33 +75,20 @@ class Encoder:
                 yield from ((state, log_counts) for state in states)
 
     def _kept(self, clip: Samples) -> int:
-        """How many positions are computed in full. It depends on no other clip."""
-        kept = (len(clip) // (_SAMPLES_A_POSITION * _STEP) + 2) * _STEP
-        return min(kept, len(self._positions)) if self._thin else len(self._positions)
+        total = len(self._positions)
+        return kept_positions(len(clip), total) if self._thin else total
 
     def _encode(self, clips: Sequence[Samples], kept: int) -> tuple[Tensor, Tensor]:
         (weight1, bias1), (weight2, bias2) = self._convolutions
         x = torch.stack([log_mel(clip, 2 * kept, self._bands) for clip in clips]).to(weight1)
         x = functional.gelu(functional.conv1d(x, weight1, bias1, padding=1))
         x = functional.gelu(functional.conv1d(x, weight2, bias2, stride=2, padding=1)).mT
-
-        total = len(self._positions)
-        index = torch.arange(kept)
-        log_counts = torch.zeros(kept)
-        if stand_ins := math.ceil((total - kept) / _THINNING):
-            share = (total - kept) / stand_ins
-            index = torch.cat([index, kept + ((torch.arange(stand_ins) + 0.5) * share).long()])
-            log_counts = functional.pad(log_counts, (0, stand_ins), value=math.log(share))
-            # The convolutions give the same for all padding but the last position, at their edge.
-            x = torch.cat([x[:, :-1], x[:, -2:-1].expand(-1, stand_ins + 1, -1)], dim=1)
-        log_counts = log_counts.to(weight1)
-
-        x = (x + self._positions[index]).contiguous()
+        x, log_counts = with_stand_ins(x, self._positions)
         for block in self._blocks:
             query, key, value = block.split(block.self_qkv(block.self_norm(x)), 3)
             x += block.self_out(_attend(query, key, value, log_counts[None]))
             x += block.feed(x)
-        return self._norm(x), log_counts
+        return self._norm(x).to(weight1), log_counts
 
 
 @dataclass
@@ -187,7 +125,7 @@ class Decoder:
         ]
         self._norm = weights.norm("layer_norm")
         tied = config.get("tie_word_embeddings", True)
-        root = Weights(weights.tensors, weights.device, weights.dtype)
+        root = replace(weights, prefix="")
         self._project = weights.linear("embed_tokens") if tied else root.linear("proj_out")
 
     def most_clips(self, slots: int) -> int:

@@ -9,15 +9,17 @@ from threading import Event
 import torch
 
 from ...encoders.loading import loading
-from ...errors import DataError, OptionError
+from ...encoders.weights import Weights, read_tensors
 from ...hub import ModelFiles
+from ...manifest import read_manifest
 from ...text.letters import is_arabic
 from ..audio import Samples
+from ..dialects import Choice, DialectTokens
 from ..loops import repeats
-from ..recognizer import DEFAULT_BEAMS, UNREPEATABLE_TOKENS, Hypothesis, token_limit
+from ..recognizer import DEFAULT_BEAMS, UNREPEATABLE_TOKENS, Dialects, Hypothesis, token_limit
 from ..settings import Decoding
-from .checkpoint import fingerprint, read_tensors, read_tokenizer
-from .network import Decoder, Encoder, Weights
+from .checkpoint import control, fingerprint, prompt_of, read_tokenizer
+from .network import Decoder, Encoder
 from .search import Rules, beam_search
 
 # The weights on which thin padding was measured to cost no accuracy (docs/speech.md).
@@ -39,11 +41,11 @@ class Whisper:
         settings = files.read_json("config.json") | files.read_json("generation_config.json")
         with loading(files):
             tensors, self._tokenizer = read_tensors(files.folder), read_tokenizer(files)
-        self._language = decoding.language
-        prompt = self._prompt(decoding.language, settings.get("is_multilingual", True))
-        self._most_tokens: int = settings["max_target_positions"] - len(prompt)
+        self._language, self._dialects = decoding.language, DialectTokens.of(files)
+        prompt = prompt_of(files, self._tokenizer, decoding.language)
+        self._most_tokens: int = settings["max_target_positions"] - len(prompt) - 1
 
-        end = self._control("endoftext")
+        end = control(self._tokenizer, "endoftext")
         # Every token after the end token is a control or a timestamp.
         controls = range(end + 1, settings["vocab_size"])
         banned = sorted({*(settings.get("suppress_tokens") or ()), *controls})
@@ -57,15 +59,15 @@ class Whisper:
             is_stuck=lambda tokens: repeats(self._text(tokens)),
         )
 
-        measured = decoding.padding == "auto" and fingerprint(tensors) in THIN_BY_DEFAULT
-        thin = measured or decoding.padding == "thin"
+        safe = read_manifest(files).get("thin_padding") or fingerprint(tensors) in THIN_BY_DEFAULT
+        thin = bool(safe) if decoding.padding == "auto" else decoding.padding == "thin"
         weights = Weights(tensors, device, dtype).under("model")
         with loading(files):
             self._encoder = Encoder(weights.under("encoder"), settings, thin=thin)
             self._decoder = Decoder(weights.under("decoder"), settings)
 
     def recognize(
-        self, clips: Sequence[Samples], *, forbid_repeats: bool = False
+        self, clips: Sequence[Samples], dialects: Dialects = (), *, forbid_repeats: bool = False
     ) -> list[list[Hypothesis]]:
         unrepeatable = UNREPEATABLE_TOKENS * forbid_repeats
         rules = replace(self._rules, unrepeatable=unrepeatable, cancelled=Event())
@@ -73,40 +75,38 @@ class Whisper:
         threads = torch.get_num_threads() if rules.banned.is_cpu else 1
         lanes = max(n for n in (1, 2, 4) if n == 1 or (threads % n == 0 and len(clips) >= 2 * n))
         if lanes == 1:
-            return self._search(clips, rules)
-        shares = [clips[lane::lanes] for lane in range(lanes)]
+            return self._search(clips, dialects, rules)
+        shares = ([each[lane::lanes] for lane in range(lanes)] for each in (clips, dialects))
         with ThreadPoolExecutor(lanes, "lane", _use_threads, (threads // lanes,)) as pool:
             try:
-                found = list(pool.map(partial(self._search, rules=rules), shares))
+                found = list(pool.map(partial(self._search, rules=rules), *shares))
             finally:
                 rules.cancelled.set()  # Ctrl-C reaches only this thread.
                 torch.set_num_threads(threads)
         return [found[n % lanes][n // lanes] for n in range(len(clips))]
 
     @torch.inference_mode()
-    def _search(self, clips: Sequence[Samples], rules: Rules) -> list[list[Hypothesis]]:
+    def _search(
+        self, clips: Sequence[Samples], forced: Dialects, rules: Rules
+    ) -> list[list[Hypothesis]]:
         limits = [min(token_limit(clip), self._most_tokens) for clip in clips]
         size = self._decoder.most_clips(max(limits) * rules.beams)
+        if len(clips) > size:
+            first = self._search(clips[:size], forced[:size], rules)
+            return first + self._search(clips[size:], forced[size:], rules)
+        choices = [Choice()] * len(clips)
+
+        def dialect_tokens(logits: torch.Tensor) -> list[int]:
+            choices[:] = self._dialects.choose(logits, forced)
+            return self._dialects.tokens(choices)
+
+        extend = dialect_tokens if self._dialects.ids else None
+        searched = beam_search(self._decoder, self._encoder(clips), limits, rules, extend)
         found = [
-            [Hypothesis(self._text(beam.tokens), beam.score, beam.finished) for beam in beams]
-            for part in (slice(first, first + size) for first in range(0, len(clips), size))
-            for beams in beam_search(self._decoder, self._encoder(clips[part]), limits[part], rules)
+            [Hypothesis(self._text(b.tokens), b.score, b.finished, choice) for b in beams]
+            for beams, choice in zip(searched, choices, strict=True)
         ]
         return list(map(in_arabic_script, found)) if self._language == "ar" else found
-
-    def _prompt(self, language: str, multilingual: bool) -> tuple[int, ...]:
-        if language != "en" and not (
-            multilingual and self._tokenizer.token_to_id(f"<|{language}|>")
-        ):
-            raise OptionError(f"this Whisper model does not know the language {language!r}")
-        task = [language, "transcribe"] if multilingual else []
-        return tuple(map(self._control, ["startoftranscript", *task, "notimestamps"]))
-
-    def _control(self, name: str) -> int:
-        token = self._tokenizer.token_to_id(f"<|{name}|>")
-        if token is None:
-            raise DataError(f"this Whisper model's tokenizer has no <|{name}|>")
-        return token
 
     def _text(self, tokens: Sequence[int]) -> str:
         # Tokens are bytes, so a transcript can hold half a letter.

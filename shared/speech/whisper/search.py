@@ -88,18 +88,30 @@ class _Search:
 
 
 def beam_search(
-    decoder: Decoder, encoded: Iterable[tuple[Tensor, Tensor]], limits: Sequence[int], rules: Rules
+    decoder: Decoder,
+    encoded: Iterable[tuple[Tensor, Tensor]],
+    limits: Sequence[int],
+    rules: Rules,
+    extend_prompt: Callable[[Tensor], list[int]] | None = None,
 ) -> list[list[Beam]]:
-    """Each clip's transcripts of at most its limit in tokens, by falling mean log-probability."""
+    """Each clip's transcripts of at most its limit in tokens, by falling mean log-probability.
+
+    `extend_prompt` chooses one more token for each clip's prompt, from the scores that follow it.
+    """
     searches = [_Search(limit) for limit in limits]
     active = list(searches)
     size, device = len(rules.prompt), rules.banned.device
     memory = decoder.remember(
-        list(rules.until_cancelled(encoded)), size + max(limits) * rules.beams
+        list(rules.until_cancelled(encoded)), size + 1 + max(limits) * rules.beams
     )
     tokens = torch.tensor([rules.prompt] * len(active), device=device)
     visible = torch.ones(len(active), size, size, dtype=torch.bool, device=device).tril()
     states = decoder.read(memory, tokens, torch.arange(size, device=device), visible)[:, -1:]
+    if extend_prompt:
+        tokens = torch.tensor(extend_prompt(decoder.logits(states)[:, 0]), device=device)[:, None]
+        visible = visible.new_ones(len(active), 1, size + 1)
+        states = decoder.read(memory, tokens, torch.tensor([size], device=device), visible)
+        size += 1
     visible = visible[:, -1:]
     itself = torch.eye(rules.beams, dtype=torch.bool, device=device)
 

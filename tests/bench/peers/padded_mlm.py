@@ -8,7 +8,7 @@ from pathlib import Path
 
 import transformers
 
-from arabic_dialects.shared.encoders.hardware import cpu_has_bf16
+from arabic_dialects.shared.encoders.kernels import cpu_has_bf16
 
 like, corpus, output = sys.argv[1:]
 tokenizer = transformers.AutoTokenizer.from_pretrained(like)

@@ -4,7 +4,8 @@ import torch
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from arabic_dialects.shared.encoders.dumps import Provenance, gather, write_dump
+from arabic_dialects.shared.encoders.dumps import Provenance, write_dump
+from arabic_dialects.shared.encoders.references import gather
 from arabic_dialects.shared.errors import DataError
 from arabic_dialects.shared.probing import features
 from arabic_dialects.shared.probing.converged import Regression

@@ -27,7 +27,7 @@ class Scripted:
     def __init__(self, say=lambda seconds, forbid_repeats: SUBSCRIBE):
         self.say, self.batches = say, []
 
-    def recognize(self, clips, *, forbid_repeats=False):
+    def recognize(self, clips, dialects=(), *, forbid_repeats=False):
         self.batches.append([len(clip) / RATE for clip in clips])
         return [[Hypothesis(self.say(each, forbid_repeats))] for each in self.batches[-1]]
 

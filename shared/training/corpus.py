@@ -1,6 +1,5 @@
 """A corpus of any size as files of token ids, read back as sequences with no padding."""
 
-import fcntl
 import hashlib
 import zlib
 from collections.abc import Callable, Iterable
@@ -11,16 +10,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import orjson
 from numpy.typing import NDArray
 
-from ..encoders.tokenizing import Ints, Tokenizer
+from ..encoders.tokenizing import Ints
 from ..errors import DataError
 from ..records import Record
-from ..records.atomic import atomic_path
+from ..records.atomic import atomic_path, file_version
 from ..records.fields import split_name
 from ..records.source import Source
-from ..training.workspace import digest
+from .workspace import Workspace, digest
 
 Tokens = NDArray[np.unsignedinteger[Any]]
 
@@ -63,40 +61,28 @@ class Blocks:
 
 @dataclass(frozen=True)
 class Packer:
-    tokenizer: Tokenizer
-    revision: str
+    encode: Callable[[list[str]], list[list[int]]]
     separator: int
     size: int
     """Of the vocabulary."""
     held_out: float
 
-    def corpus(self, source: Source, folder: Path, advance: Callable[[float], object]) -> Corpus:
-        """Tokenise into `folder`, unless another process or a killed run has done just that."""
-        key, mark = self._key(source), folder / "corpus.json"
-        with (folder / "corpus.lock").open("ab") as lock:
-            fcntl.lockf(lock, fcntl.LOCK_EX)
-            done = orjson.loads(mark.read_bytes()) if key and mark.exists() else {"key": ""}
-            if done["key"] != key:
-                mark.unlink(missing_ok=True)
-                content = self._write(source.batches(), folder, advance)
-                # Bad records must be met again, to be counted and kept.
-                done = {"key": "" if source.skipped else key, "digest": content}
-                with atomic_path(mark) as path:
-                    path.write_bytes(orjson.dumps(done))
-            train, dev = (self._open(folder / f"{part}.tokens") for part in _PARTS)
-        return _checked(train, dev, done["digest"])
+    def corpus(
+        self,
+        batches: Iterable[list[Record]],
+        key: str | None,
+        workspace: Workspace,
+        advance: Callable[[float], object],
+    ) -> Corpus:
+        """Tokenise into the workspace, unless that is done for the same `key`."""
+        folder = workspace.folder
+        content = workspace.once("corpus", key, lambda: self._write(batches, folder, advance))
+        train, dev = (self._open(folder / f"{part}.tokens") for part in _PARTS)
+        return _checked(train, dev, content)
 
     @property
     def _dtype(self) -> np.dtype[Any]:
         return np.min_scalar_type(self.size)
-
-    def _key(self, source: Source) -> str | None:
-        """None for a pipe, which may bring anything."""
-        paths = [Path(path) for path in source.paths]
-        if "-" in source.paths or not all(path.is_file() for path in paths):
-            return None
-        files = [(str(p.resolve()), p.stat().st_size, p.stat().st_mtime_ns) for p in paths]
-        return digest([files, repr(source.reading), self.revision, self.held_out])
 
     def _write(
         self, batches: Iterable[list[Record]], folder: Path, advance: Callable[[float], object]
@@ -107,7 +93,7 @@ class Packer:
             files = {part: stack.enter_context(path.open("wb")) for part, path in paths.items()}
             for records in batches:
                 rows: dict[str, list[list[int]]] = {part: [] for part in _PARTS}
-                encoded = self.tokenizer.ids([record["text"] for record in records])
+                encoded = self.encode([record["text"] for record in records])
                 for record, ids in zip(records, encoded, strict=True):
                     part = split_name(record.get("split")) or self._draw(record["text"], held)
                     held += len(ids) * (part == "dev")
@@ -127,6 +113,14 @@ class Packer:
 
     def _open(self, path: Path) -> Tokens:
         return np.memmap(path, self._dtype, "r") if path.stat().st_size else np.empty(0, np.uint8)
+
+
+def source_key(source: Source, *facts: object) -> str | None:
+    """None for a pipe, which may bring anything, and where bad records must be counted again."""
+    paths = [Path(path) for path in source.paths]
+    if "-" in source.paths or source.reading.skip_bad or not all(map(Path.is_file, paths)):
+        return None
+    return digest([list(map(file_version, paths)), repr(source.reading), *facts])
 
 
 def _checked(train: Tokens, dev: Tokens, content: str) -> Corpus:

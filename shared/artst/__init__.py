@@ -1,0 +1,1 @@
+"""ArTST: pretraining SpeechT5, and fine-tuning it, Whisper or a CTC model into a recogniser."""

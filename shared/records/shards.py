@@ -1,0 +1,58 @@
+"""A job's share of the records, and the marks by which shares are put together again.
+
+Each record of a shard has a field such as `"ad-shard": "2/4:17"`: the third of four shards, and
+the record's position in the whole input. The last adds the input's size, `"2/4:998:1000"`, which
+shows that the shard is whole.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from ..errors import DataError
+from . import Record
+
+MARK = "ad-shard"
+MOST_SHARDS = 1000
+_MARK_IN_JSON = re.compile(rb'("%b":"[^"]*)"' % MARK.encode())
+
+
+@dataclass(frozen=True)
+class Shard:
+    index: int
+    count: int
+
+    def __str__(self) -> str:
+        return f"{self.index}/{self.count}"
+
+    def take(self, records: list[Record], before: int) -> list[Record]:
+        """Every `count`th of these records, which come after `before` others."""
+        if records and MARK in records[0]:
+            raise DataError("the input is a shard already: give --shard to the first command alone")
+        first, name = (self.index - before) % self.count, str(self)
+        own = records[first :: self.count]
+        for number, record in enumerate(own):
+            record[MARK] = f"{name}:{before + first + number * self.count}"
+        return own
+
+
+def take_total(record: Record) -> str | None:
+    """Take the input's size off a shard's last record, which a filter may go on to drop."""
+    parts = str(record.get(MARK)).split(":")
+    if len(parts) < 3:
+        return None
+    record[MARK] = ":".join(parts[:2])
+    return parts[2]
+
+
+def with_total(blocks: Iterable[bytes], total: Callable[[], object]) -> Iterator[bytes]:
+    """JSON lines, with the size put back on the last of them if they are a whole shard's."""
+    held = b""
+    for block in blocks:
+        if held or _MARK_IN_JSON.search(block, block.rfind(b"\n", 0, -1) + 1):
+            block = held + block
+            cut = block.rfind(b"\n", 0, -1) + 1
+            block, held = block[:cut], block[cut:]
+        yield block
+    size = total()
+    yield held if size is None else _MARK_IN_JSON.sub(rb'\1:%b"' % str(size).encode(), held)
