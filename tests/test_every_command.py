@@ -10,6 +10,7 @@ import sys
 import termios
 import time
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -32,13 +33,16 @@ USES = {
     "ad-did": "",
     "ad-embed": "-m {bert} --npy dump.npy",
     "ad-geo": "",
+    "ad-merge": "",
     "ad-normalize": "",
     "ad-probe": "-m {bert}",
     "ad-score": "--gold label --pred dialect",
     "ad-split": "",
     "ad-tag": "-m {classifier}",
+    "ad-train asr": "-m {ctc} --max-steps 1 --add-characters --field hyp --held-out 0.05",
     "ad-train did": "",
     "ad-train mlm": "-m {bert} --max-steps 1 --held-out 0.2 --length 32",
+    "ad-train speech": "--preset tiny --max-steps 1 --clusters 2",
     "ad-train text": "-m {bert} --max-steps 1",
     "ad-train vocab": "--size 300",
     "ad-vocab": "-m {bert}",
@@ -101,11 +105,17 @@ class Use:
         assert {path.name for path in self.folder.iterdir()} <= {"result.partial"}
 
 
+@cache
+def sharded(data):
+    return run("ad-normalize", "--shard", "0/1", input=data).out
+
+
 @pytest.fixture(params=commands())
 def use(request, given, tmp_path):
     (tmp_path / "work").mkdir()
     args = USES[request.param].format(**given[1]).split()
-    return Use(request.param, args, given[0], tmp_path / "work")
+    data = sharded(given[0]) if request.param == "ad-merge" else given[0]
+    return Use(request.param, args, data, tmp_path / "work")
 
 
 def test_under_cron_it_works_and_says_nothing(use):
@@ -132,12 +142,13 @@ def test_a_truncated_gzip(use):
 
 
 @pytest.fixture(scope="module")
-def failed_output(given):
-    return given[0] + run("ad-normalize", input=b'{"text":\n').out
+def failed_output():
+    return run("ad-normalize", input=b'{"text":\n').out
 
 
 def test_a_failure_one_stage_upstream(use, failed_output):
-    use.fails("-o", "result", "--skip-bad", input=failed_output, saying="ad-normalize: stdin:1")
+    data = use.data + failed_output
+    use.fails("-o", "result", "--skip-bad", input=data, saying="ad-normalize: stdin:1")
 
 
 def test_a_full_disk(use):

@@ -4,6 +4,7 @@ import gc
 import multiprocessing
 import os
 import resource
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -49,6 +50,7 @@ def _run(name, args, folder, streams, most_bytes, env):
 
     os.chdir(folder)
     os.environ.update(env)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell ignores it after `&`.
     for number, path in enumerate(streams):
         if path is None:
             reader, opened = os.pipe()

@@ -14,16 +14,13 @@ from ..hub import ModelFiles
 from ..speech.audio import RATE, Samples
 from ..speech.pretrained import load_processor
 from ..speech.whisper.checkpoint import control, prompt_of
-from ..speech.whisper.recognizer import Whisper
 from ..speech.whisper.spectrogram import log_mel
-from ..speech.whisper.thinning import kept_positions, thin_length, with_stand_ins
+from ..speech.whisper.thinning import kept_positions, seconds_of, thin_length, with_stand_ins
 from .learner import UNSCORED, Learner, over_limit, padded
 from .recipes import Tuning
 
 
 class WhisperLearner(Learner):
-    longest_seconds = Whisper.window
-
     def __init__(self, files: ModelFiles, tuning: Tuning) -> None:
         super().__init__()
         self.processor = load_processor(files)
@@ -33,6 +30,7 @@ class WhisperLearner(Learner):
         self._prompt = prompt_of(files, backend, tuning.language)
         self._end = control(backend, "endoftext")
         self._thin, self._total = tuning.padding == "thin", self.model.config.max_source_positions
+        self.longest_seconds = seconds_of(self._total)
         if getattr(self.model.generation_config, "is_multilingual", False):
             # Plain transformers would otherwise guess the language of each clip.
             self.model.generation_config.language = tuning.language
@@ -48,8 +46,7 @@ class WhisperLearner(Learner):
         return over_limit(ids, self.model.config.max_target_positions - len(self._prompt))
 
     def cost(self, seconds: float) -> float:
-        positions = thin_length(self._kept(int(seconds * RATE)), self._total)
-        return float(self.longest_seconds * positions / self._total)
+        return seconds_of(thin_length(self._kept(int(seconds * RATE)), self._total))
 
     def collate(self, clips: Sequence[Samples], labels: Sequence[list[int]]) -> dict[str, Tensor]:
         frames, bands = 2 * self._kept(max(map(len, clips))), self.model.config.num_mel_bins

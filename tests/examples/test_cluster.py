@@ -50,8 +50,9 @@ def fail_then_finish(submit, home, serial):
     started = [line.split(" ") for line in (home / "started").read_text().splitlines()]
     assert sorted(shard for shard, _ in started) == ["0/4", "1/4", "2/4", "2/4", "3/4"]
     merged = list(map(json.loads, (home / "out" / "all.jsonl").read_bytes().splitlines()))
-    rows = np.arange(len(serial))
-    assert np.allclose(gather(merged).take(rows), gather(serial).take(rows), atol=1e-5)
+    ours, theirs = (gather([r for r in side if r["text"]]) for side in (merged, serial))
+    rows = np.arange(theirs.shape[0])
+    assert np.allclose(ours.take(rows), theirs.take(rows), atol=1e-5)
     assert [r | {"embedding": 0} for r in merged] == [r | {"embedding": 0} for r in serial]
     assert len((home / "out" / "probes.jsonl").read_bytes().splitlines()) == 3
     return started

@@ -21,6 +21,7 @@ from ..settings import Decoding
 from .checkpoint import control, fingerprint, prompt_of, read_tokenizer
 from .network import Decoder, Encoder
 from .search import Rules, beam_search
+from .thinning import seconds_of
 
 # The weights on which thin padding was measured to cost no accuracy (docs/speech.md).
 THIN_BY_DEFAULT = {
@@ -33,14 +34,13 @@ THIN_BY_DEFAULT = {
 class Whisper:
     """Transcribes in the language asked for: it never guesses one, and never translates."""
 
-    window = 30.0
-
     def __init__(
         self, files: ModelFiles, decoding: Decoding, device: torch.device, dtype: torch.dtype
     ) -> None:
         settings = files.read_json("config.json") | files.read_json("generation_config.json")
         with loading(files):
             tensors, self._tokenizer = read_tensors(files.folder), read_tokenizer(files)
+        self.window = seconds_of(settings["max_source_positions"])
         self._language, self._dialects = decoding.language, DialectTokens.of(files)
         prompt = prompt_of(files, self._tokenizer, decoding.language)
         self._most_tokens: int = settings["max_target_positions"] - len(prompt) - 1

@@ -12,12 +12,17 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ..audio import RATE
 from .spectrogram import HOP
 
 _SAMPLES_A_POSITION = 2 * HOP
 # Padding next to the speech is kept whole: between one and two of these steps (half a second).
 _STEP = 25
 _THINNING = 8
+
+
+def seconds_of(positions: int) -> float:
+    return positions * _SAMPLES_A_POSITION / RATE
 
 
 def kept_positions(samples: int, total: int) -> int:

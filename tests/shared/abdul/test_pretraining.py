@@ -6,7 +6,6 @@ import pytest
 import torch
 import transformers
 
-from arabic_dialects.shared.abdul.corpus import Blocks, Packer
 from arabic_dialects.shared.abdul.headstart import give_head_start
 from arabic_dialects.shared.abdul.masking import IGNORED, MaskedPlaces, Masker
 from arabic_dialects.shared.abdul.pretraining import new_model, pretrain
@@ -18,7 +17,8 @@ from arabic_dialects.shared.encoders.tokenizing import Tokenizer
 from arabic_dialects.shared.errors import DataError, OptionError
 from arabic_dialects.shared.hub import locate
 from arabic_dialects.shared.records.source import Source
-from arabic_dialects.shared.training.workspace import claim
+from arabic_dialects.shared.training.corpus import Blocks, Packer, source_key
+from arabic_dialects.shared.training.workspace import Workspace, claim
 from tests.conftest import ROOT, jsonl
 from tests.tiny import SIZE, TWEETS
 
@@ -73,12 +73,17 @@ def test_the_head_start_looks_at_the_neighbours(vocabulary):
     assert (attention[0, :, 16].argmax(1) - 16).tolist() == [-1, 1, -2, 2]
 
 
+def pack(packer, path, advance):
+    source, workspace = Source([str(path)]), Workspace(path, path.parent, leads=True)
+    return packer.corpus(source.batches(), source_key(source), workspace, advance)
+
+
 def test_packing_loses_nothing_and_honours_splits(vocabulary, tmp_path):
     splits = ["train", "dev", "train", "test"] * 10
     path = tmp_path / "corpus.jsonl"
     path.write_text(jsonl({"text": t, "split": s} for t, s in zip(TWEETS, splits, strict=False)))
     tokenizer = Tokenizer(vocabulary)
-    corpus = Packer(tokenizer, "", 3, 500, 0.5).corpus(Source([str(path)]), tmp_path, int)
+    corpus = pack(Packer(tokenizer.ids, 3, 500, 0.5), path, int)
     for tokens, texts in ((corpus.train, TWEETS[:40:2]), (corpus.held_out, TWEETS[1:40:4])):
         assert tokens.tolist() == [i for ids in tokenizer.ids(texts) for i in [*ids, 3]]
     assert [block.tolist() for block in Blocks(np.arange(7), 3)] == [
@@ -89,12 +94,12 @@ def test_packing_loses_nothing_and_honours_splits(vocabulary, tmp_path):
 
 
 def test_tokens_are_reused_until_the_file_changes(vocabulary, tmp_path):
-    packer, path, counts = Packer(Tokenizer(vocabulary), "", 3, 500, 0.1), tmp_path / "text", []
+    packer, path, counts = Packer(Tokenizer(vocabulary).ids, 3, 500, 0.1), tmp_path / "text", []
     digests = []
     for lines in (20, None, 30):
         if lines:
             path.write_text("\n".join(TWEETS[:lines]), encoding="utf-8")
-        digests.append(packer.corpus(Source([str(path)]), tmp_path, counts.append).digest)
+        digests.append(pack(packer, path, counts.append).digest)
     assert sum(counts) == 50
     assert digests[0] == digests[1] != digests[2]
 

@@ -49,6 +49,36 @@ def save_whisper(folder):
     return folder
 
 
+def save_trainable_whisper(folder):
+    """With a processor and a tokenizer of bytes, and a window of 3 s."""
+    import transformers as hf
+    from tokenizers.pre_tokenizers import ByteLevel
+
+    vocabulary = {
+        token: n for n, token in enumerate([*sorted(ByteLevel.alphabet()), "<|endoftext|>"])
+    }
+    tokenizer = hf.WhisperTokenizer(vocab=vocabulary, merges=[])
+    controls = "startoftranscript en ar translate transcribe notimestamps"
+    tokenizer.add_special_tokens({"extra_special_tokens": [f"<|{n}|>" for n in controls.split()]})
+    hf.WhisperProcessor(hf.WhisperFeatureExtractor(chunk_length=3), tokenizer).save_pretrained(
+        folder
+    )
+    ends = dict.fromkeys(["pad_token_id", "bos_token_id", "eos_token_id"], 256)
+    config = hf.WhisperConfig(
+        vocab_size=len(tokenizer),
+        d_model=32,
+        init_std=0.15,
+        max_source_positions=150,
+        max_target_positions=64,
+        decoder_start_token_id=257,
+        begin_suppress_tokens=[256],
+        **ends | LAYERS,
+    )
+    torch.manual_seed(0)
+    hf.WhisperForConditionalGeneration(config).save_pretrained(folder)
+    return folder
+
+
 def save_ctc(folder, norm="layer", mms=False):
     """With `mms`, English is loaded at first, and Arabic has its own adapter and alphabet."""
     import transformers as hf

@@ -102,3 +102,27 @@ def test_two_processes_share_the_work_and_agree(tmp_path):
     assert first == second
     assert first.startswith("24 ")
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
+
+
+def test_batches_by_duration_stay_in_budget_and_differ_by_epoch():
+    seconds = np.random.default_rng(0).uniform(0.5, 20, 500)
+    data, settings = Data(range(500), lambda r: {"r": r}, seconds), Settings(batch_seconds=60)
+    loader, steps = iter(data.loader(settings, 0)), data.steps_per_epoch(settings)
+    first, second = ([next(loader)["r"] for _ in range(steps)] for _ in range(2))
+    assert sorted(np.concatenate(first)) == sorted(np.concatenate(second)) == list(range(500))
+    assert max(len(batch) * seconds[batch].max() for batch in first) <= 60
+    assert 60 * steps < 1.3 * seconds.sum()
+    assert len({*map(frozenset, first)} & {*map(frozenset, second)}) < steps / 4
+
+
+def test_the_three_stage_schedule(tmp_path, monkeypatch):
+    rates, step = [], torch.optim.AdamW.step
+
+    def noting(self, *args):
+        rates.append(self.param_groups[0]["lr"])
+        return step(self, *args)
+
+    monkeypatch.setattr(torch.optim.AdamW, "step", noting)
+    fit(tmp_path / "model", schedule="three-stage", max_steps=40, warmup=0.1, accumulate=1)
+    shares = np.array(rates) / max(rates)
+    assert shares[[0, 2, 4, 20, 30]] == pytest.approx([0.01, 0.505, 1, 1, 0.05**0.5])
