@@ -2,7 +2,7 @@ PYTHON ?= python3
 PINS := .ci/constraints.txt
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: demo test bench man install
+.PHONY: demo test bench gpu man install
 .DELETE_ON_ERROR:
 
 demo: install
@@ -12,12 +12,15 @@ test: install
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
-	.venv/bin/pytest -q
+	.venv/bin/pytest -q -n 2
 
-# docs/performance.md says what DATA holds. ONLY=text runs one module of tests/bench.
+# docs/performance.md says what DATA holds. ONLY=tweets runs one module of tests/bench.
 bench: .venv/bench.done
 	$(if $(DATA),,$(error give the data folder: make bench DATA=path))
 	.venv/bin/python -m tests.bench $(DATA) $(ONLY)
+
+gpu: install
+	.venv/bin/python -m tests.gpu
 
 man: install
 	.venv/bin/python -m tests.manpages

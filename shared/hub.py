@@ -119,7 +119,7 @@ def short_name(name: str) -> str:
     return next((alias for alias, each in ALIASES.items() if each is entry), name)
 
 
-def locate(name: str, extra: Sequence[str] = ()) -> ModelFiles:
+def locate(name: str, extra: Sequence[str] = (), *, weights: bool = True) -> ModelFiles:
     """Download only what is missing. `extra` has patterns of further files, such as an adapter."""
     path, entry = Path(name).expanduser(), known(name)
     if (path / "config.json").is_file():
@@ -130,7 +130,7 @@ def locate(name: str, extra: Sequence[str] = ()) -> ModelFiles:
             problem = "a fairseq .pt checkpoint, which transformers cannot load"
         raise DataError(f"{name}: {problem}")
     repository = entry.id if entry else name
-    folder = _cached(repository, extra) or _download(repository, extra)
+    folder = _cached(repository, extra, weights) or _download(repository, extra, weights)
     return ModelFiles(repository, folder, folder.name[:12])
 
 
@@ -147,25 +147,28 @@ def _digest(folder: Path) -> str:
     return digest.hexdigest()[:12]
 
 
-def _cached(repository: str, extra: Sequence[str]) -> Path | None:
+def _cached(repository: str, extra: Sequence[str], weights: bool) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     config = try_to_load_from_cache(repository, "config.json")
     if not isinstance(config, str):
         return None
     folder = Path(config).parent
-    needed = [_VOCABULARIES, _WEIGHTS, *([pattern] for pattern in extra)]
+    # A speech model that was only pretrained, such as XLS-R, has no vocabulary.
+    kinds = ModelFiles(repository, folder, "").read_json("config.json").get("architectures") or [""]
+    bare = ["preprocessor_config.json"] * kinds[0].endswith(("ForPreTraining", "Model"))
+    needed = [(*_VOCABULARIES, *bare), *[_WEIGHTS] * weights, *([pattern] for pattern in extra)]
     shards = {
         shard
         for index in folder.glob("*.index.json")
         if any(folder.glob(f"{index.name.split('.')[0]}-*"))
         for shard in orjson.loads(index.read_bytes())["weight_map"].values()
     }
-    present = all(any(any(folder.glob(pattern)) for pattern in kinds) for kinds in needed)
+    present = all(any(any(folder.glob(pattern)) for pattern in each) for each in needed)
     return folder if present and all((folder / shard).exists() for shard in shards) else None
 
 
-def _download(repository: str, extra: Sequence[str]) -> Path:
+def _download(repository: str, extra: Sequence[str], with_weights: bool) -> Path:
     from huggingface_hub import hf_hub_download, model_info
 
     try:
@@ -180,7 +183,8 @@ def _download(repository: str, extra: Sequence[str]) -> Path:
         wanted = [f for f in top if any(fnmatch(f, pattern) for pattern in _SETTINGS)]
         wanted += [f for f in files if any(fnmatch(f, pattern) for pattern in extra)]
         # Weights come last: once they are there, the folder is whole.
-        return Path([hf_hub_download(repository, file) for file in wanted + weights][-1]).parent
+        wanted += weights * with_weights
+        return Path([hf_hub_download(repository, file) for file in wanted][-1]).parent
     except DataError:
         raise
     except Exception as error:  # The hub's client raises its HTTP library's classes too.

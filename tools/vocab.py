@@ -31,7 +31,7 @@ def main(job: Job, models: tuple[str, ...], by: str | None, only: str | None) ->
     from ..shared.abdul.coverage import coverage, overlap
 
     job.reading(need_text=True)
-    files = [locate(name) for name in dict.fromkeys(models)]
+    files = [locate(name, weights=False) for name in dict.fromkeys(models)]
     rows = [] if only == "overlap" else coverage(job.source.batches(), files, by)
     pairs = overlap(files) if len(files) > 1 and only != "coverage" else []
     job.report(rows + [pair | {"summary": True} for pair in pairs])

@@ -15,13 +15,14 @@ from ..encoders.tokenizing import Ints, Tokenizer
 from ..errors import DataError
 from ..hub import ModelFiles
 from ..manifest import read_manifest
+from ..progress import Progress, no_progress
 from ..records import Record
 from ..records.reports import signature
 from ..records.source import Source
 from ..training.batches import Data
 from ..training.checkpoints import Metric
 from ..training.corpus import Blocks, Packer, source_key
-from ..training.trainer import Progress, apply, no_progress, train
+from ..training.trainer import apply, train
 from ..training.workspace import Workspace
 from .headstart import give_head_start
 from .masking import IGNORED, MaskedPlaces, Masker

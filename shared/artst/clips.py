@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 
 from ..errors import DataError
+from ..progress import Progress
 from ..records import Record
 from ..records.atomic import file_version
 from ..records.fields import label_of, split_name
@@ -15,7 +16,6 @@ from ..records.source import Source
 from ..speech.audio import RATE, Clip, Samples, read_blocks, read_clip
 from ..speech.manifests import clip_of, read_speech, reject
 from ..training.heldout import Parts, divide
-from ..training.trainer import Progress
 from ..training.workspace import Workspace, digest
 
 # transformers' masking of audio needs ten frames.

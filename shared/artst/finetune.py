@@ -10,6 +10,7 @@ from transformers.models.auto.modeling_auto import MODEL_FOR_CTC_MAPPING_NAMES
 from ..errors import DataError
 from ..hub import ModelFiles
 from ..manifest import write_manifest
+from ..progress import Progress, no_progress
 from ..records import Record
 from ..records.reports import signature
 from ..records.source import Source
@@ -20,7 +21,7 @@ from ..speech.transcribe import in_batches
 from ..text.normalize import preset
 from ..training.batches import Data
 from ..training.checkpoints import Metric
-from ..training.trainer import Progress, no_progress, train
+from ..training.trainer import train
 from ..training.workspace import Workspace, digest
 from ..wer import counting
 from . import clips, transcripts

@@ -15,6 +15,7 @@ from ..batching import by_length
 from ..encoders.loading import loading
 from ..errors import DataError
 from ..hub import ModelFiles
+from ..progress import Progress, no_progress
 from ..records import Record
 from ..records.reports import signature
 from ..records.source import Source
@@ -22,7 +23,7 @@ from ..training.batches import Data
 from ..training.checkpoints import Metric
 from ..training.corpus import Blocks, Corpus, Packer
 from ..training.settings import Settings
-from ..training.trainer import Progress, apply, no_progress, train
+from ..training.trainer import apply, train
 from ..training.workspace import Workspace, digest
 from . import clips, units
 from .alphabets import missing_characters

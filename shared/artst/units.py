@@ -16,11 +16,11 @@ from torch import Tensor
 from ..encoders.hardware import choose_device
 from ..errors import DataError
 from ..hub import locate
+from ..progress import Progress
 from ..records.atomic import atomic_path
 from ..speech.audio import Clip, Samples
 from ..speech.pretrained import load_extractor, load_network
 from ..speech.whisper.spectrogram import HOP, log_mel
-from ..training.trainer import Progress
 from ..training.workspace import Workspace
 from .clips import samples_of
 

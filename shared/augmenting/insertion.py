@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from ..errors import DataError
 from ..places import find_place
+from ..progress import Advance
 from ..records import Record
 from ..records.fields import find_field, label_of, split_name
 from ..scores import has_spans
@@ -57,7 +58,7 @@ def with_copies(
     rare: Sequence[int],
     filler: "Filler",
     insertion: Insertion,
-    advance: Callable[[int], object] = lambda _: None,
+    advance: Advance = lambda _: None,
 ) -> list[Record]:
     """Each record, then its copies. A copy that repeats any text, in any split, is dropped."""
     draw = random.Random(insertion.seed)

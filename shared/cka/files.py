@@ -1,6 +1,6 @@
 """Compare two saved sides: dumps row by row, or ad-embed's records id by id."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..encoders.dumps import open_dump, sidecar
 from ..encoders.references import gather
 from ..errors import DataError
+from ..progress import Note
 from ..records import Record
 from ..records.blocks import Reading
 from ..records.reports import signature
@@ -19,7 +20,7 @@ from .layers import Ints, Layers
 
 
 def compare_files(
-    first: str, second: str, reading: Reading, method: Method, note: Callable[[str], object]
+    first: str, second: str, reading: Reading, method: Method, note: Note
 ) -> list[Record]:
     kinds = set(map(_is_array, (first, second)))
     if len(kinds) > 1:
@@ -69,9 +70,7 @@ def _open(path: str) -> tuple[Layers, NDArray[np.uint32]]:
     return Layers(path, shape, read, dump.provenance), dump.keys
 
 
-def _by_id(
-    first: str, second: str, reading: Reading, note: Callable[[str], object]
-) -> tuple[Layers, Layers]:
+def _by_id(first: str, second: str, reading: Reading, note: Note) -> tuple[Layers, Layers]:
     left, right = (index_by_id(Source([path], reading), path) for path in (first, second))
     for name, own, other in ((first, left, right), (second, right, left)):
         if alone := [each for each in own if each not in other]:

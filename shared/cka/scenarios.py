@@ -1,8 +1,8 @@
 """A baseline and other models on parallel text, in the transfer paper's three scenarios."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache
 
@@ -14,12 +14,11 @@ from ..encoders.pooling import Pooling
 from ..errors import DataError
 from ..hub import ModelFiles, known, locate
 from ..places import MSA, Level, find_place
+from ..progress import Progress
 from ..records import Record
 from .estimate import Method, Similarity, average, compare
 from .files import sign
 from .layers import Layers
-
-Progress = Callable[[str, float], AbstractContextManager[Callable[[float], object]]]
 
 SCENARIOS = {1: (True, True), 2: (False, False), 3: (False, True)}
 """Whether the baseline, and the other model, read the dialect and not the reference."""

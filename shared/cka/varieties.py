@@ -3,11 +3,12 @@
 import random
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import PurePath
 
 from ..errors import DataError
 from ..places import find_place
+from ..progress import Note
 from ..records import Record
 from ..records.columns import listing
 from ..records.fields import find_field, label_of
@@ -31,7 +32,7 @@ def line_up(
     reference: str,
     sample: int | None,
     seed: int,
-    note: Callable[[str], object],
+    note: Note,
 ) -> dict[str, list[Record]]:
     """Each variety's records for the ids that all share, in one order."""
     field = find_field(records, by, "--by") if by else _usual_field(records)

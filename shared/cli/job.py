@@ -13,14 +13,13 @@ from typing import Any, BinaryIO
 import click
 
 from ..errors import DataError, OptionError
+from ..progress import Advance
 from ..records import Record
 from ..records.atomic import open_output
 from ..records.reports import write_report
 from ..records.shards import with_total
 from ..records.source import Source
 from ..records.writing import encode, open_sink
-
-Advance = Callable[[float], object]
 
 
 @dataclass

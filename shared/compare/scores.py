@@ -6,13 +6,13 @@ from statistics import fmean
 
 from ..errors import DataError
 from ..hub import known
+from ..progress import Note
 from ..records import Record
 from ..records.fields import find_field, label_of
 from ..records.grouping import group_by
 from ..records.reports import signature
 from .selection import Selection, is_set, matching, model_name, number, value_field
 
-Note = Callable[[str], object]
 Setting = tuple[str | int | None, ...]
 
 PLACE_FIELDS = ("dialect", "country", "group")

@@ -58,14 +58,19 @@ def value_field(rows: Sequence[Record], wanted: str | None) -> str:
     raise DataError(f"no score among {listing(rows[0])}; name one with --value")
 
 
+def tested_field(condition: str) -> str:
+    name, equals, _ = condition.partition("=")
+    if not (name.rstrip("!") and equals):
+        raise OptionError(f"--where {condition}: expected NAME=VALUE or NAME!=VALUE")
+    return name.rstrip("!")
+
+
 def matching(rows: Iterable[Record], where: Sequence[str]) -> list[Record]:
     """The rows that meet every NAME=PATTERN and NAME!=PATTERN."""
     kept = list(rows)
     for condition in where:
-        name, equals, patterns = condition.partition("=")
-        if not (name.rstrip("!") and equals):
-            raise OptionError(f"--where {condition}: expected NAME=VALUE or NAME!=VALUE")
-        field, wanted = find_field(kept, name.rstrip("!"), "--where"), not name.endswith("!")
+        name, _, patterns = condition.partition("=")
+        field, wanted = find_field(kept, tested_field(condition), "--where"), not name.endswith("!")
         kept = [row for row in kept if _matches(label_of(row.get(field)) or "", patterns) == wanted]
         if not kept:
             raise DataError(f"--where {condition}: no row is left")

@@ -8,10 +8,11 @@ from ..correlation import ranks, spearman
 from ..errors import DataError
 from ..hub import known, short_name
 from ..places import MSA, find_place
+from ..progress import Note
 from ..records import Record
 from ..records.columns import listing
 from ..records.grouping import group_by
-from .scores import PLACE_FIELDS, Note, Score, Table
+from .scores import PLACE_FIELDS, Score, Table
 from .selection import model_name
 
 

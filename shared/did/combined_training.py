@@ -1,6 +1,6 @@
 """Train NADI 2020's network, with upsampling and early stopping."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from transformers import set_seed
 
 from .. import scores
 from ..errors import DataError
+from ..progress import Note, Progress, no_progress
 from ..records import Record
 from ..records.source import Source
 from ..splitting.sampling import upsample
@@ -19,7 +20,7 @@ from ..tagging.task import read_task
 from ..training.batches import Data
 from ..training.checkpoints import Metric
 from ..training.settings import Settings, process_count
-from ..training.trainer import Progress, no_progress, train
+from ..training.trainer import train
 from ..training.workspace import Workspace, digest
 from .combined import NETWORK, Network
 from .combined_features import Features, fit_features, prepare
@@ -56,7 +57,7 @@ def train_combined(
     workspace: Workspace,
     records: Iterable[Record],
     combining: Combining,
-    note: Callable[[str], object],
+    note: Note,
     progress: Progress = no_progress,
 ) -> None:
     settings, records = combining.settings, list(records)

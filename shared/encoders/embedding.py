@@ -1,10 +1,11 @@
 """Stream records through an encoder into a dump."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..progress import Advance
 from ..records import Record
 from .dumps import Destination, Provenance, write_dump
 from .encoder import Encoder
@@ -54,7 +55,7 @@ def embedded(
     records: Sequence[Record],
     encoder: Encoder,
     pooling: Pooling,
-    advance: Callable[[int], object] = lambda _: None,
+    advance: Advance = lambda _: None,
 ) -> Iterator[Vectors]:
     """The vectors of records that have text, in a dump under TMPDIR that lasts for the block."""
     copies = [dict(record) for record in records]

@@ -28,6 +28,8 @@ def choose_device(name: str) -> torch.device:
         raise OptionError(f"--device {name}: torch finds no such device on this machine")
     if kind == "cuda":
         torch.cuda.set_device(int(index or os.environ.get("LOCAL_RANK", "0")) % present[kind])
+        # cuDNN would plan anew for each shape, and our shapes change at every step.
+        torch.backends.cuda.enable_cudnn_sdp(False)
     return torch.device(name)
 
 

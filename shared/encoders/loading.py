@@ -46,11 +46,23 @@ def load_model(
     return model
 
 
-def load_tokenizer(files: ModelFiles, **settings: Any) -> Any:
-    from transformers import AutoTokenizer
+def load_tokenizer(files: ModelFiles) -> Any:
+    from transformers import AutoTokenizer, PreTrainedTokenizerFast
 
     with loading(files):
-        tokenizer = AutoTokenizer.from_pretrained(files.folder, trust_remote_code=False, **settings)
+        tokenizer = AutoTokenizer.from_pretrained(files.folder, trust_remote_code=False)
+        # transformers rebuilds the usual kind for an architecture: given a BERT with SentencePiece
+        # pieces, a WordPiece that knows no word.
+        saved = files.read_json("tokenizer.json").get("model", {}).get("type")
+        backend = getattr(tokenizer, "backend_tokenizer", None)
+        if saved and backend and saved != type(backend.model).__name__:
+            roles, limit = tokenizer.special_tokens_map, tokenizer.model_max_length
+            path = str(files.folder / "tokenizer.json")
+            own = PreTrainedTokenizerFast(tokenizer_file=path).get_vocab()
+            roles = {role: token for role, token in roles.items() if token in own}
+            tokenizer = PreTrainedTokenizerFast(
+                tokenizer_file=path, model_max_length=limit, **roles
+            )
     # Given no vocabulary file, transformers makes a tokenizer of special tokens alone.
     if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
         raise DataError(f"{files.name}: has no tokenizer files")

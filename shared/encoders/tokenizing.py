@@ -13,6 +13,7 @@ import orjson
 from numpy.typing import NDArray
 from tokenizers import Tokenizer as Backend
 
+from .. import __version__
 from ..errors import DataError
 from ..hub import ModelFiles, cache_folder
 from ..records.atomic import atomic_path
@@ -42,7 +43,8 @@ class Tokenizer:
     _backend: Any
 
     def __init__(self, files: ModelFiles) -> None:
-        cached = cache_folder() / "tokenizers" / f"{files.revision}-{version('transformers')}"
+        name = f"{files.revision}-{__version__}-{version('transformers')}"
+        cached = cache_folder() / "tokenizers" / name
         try:
             settings, _, serialized = cached.read_bytes().partition(b"\n")
             self._settings, self._backend = orjson.loads(settings), Backend.from_buffer(serialized)

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from ..compare.scores import PLACE_FIELDS, Note, Score, read_scores, report_rows
-from ..compare.selection import USUAL_VALUES, Selection, matching
+from ..compare.scores import PLACE_FIELDS, Score, read_scores, report_rows
+from ..compare.selection import USUAL_VALUES, Selection, matching, tested_field
 from ..correlation import LARGEST_EXACT, spearman
 from ..errors import DataError, OptionError
 from ..hub import known
 from ..places import MSA, Level, Place, find_place, require_place
+from ..progress import Note
 from ..records import Record
 from ..records.columns import listing
 from ..records.fields import find_field, label_of
@@ -94,11 +95,14 @@ def _counts(
 ) -> Findings:
     by = [find_field(first, name, "--by") for name in selection.by or ()]
     fields = (_place_field(first, survey), *by)
-    kept = matching(records, selection.where) if selection.where else records
-    given = Counter(tuple(label_of(record.get(field)) for field in fields) for record in kept)
+    tested = [find_field(first, tested_field(each), "--where") for each in selection.where]
+    names = (*fields, *tested)
+    kinds = Counter(tuple(label_of(record.get(name)) for name in names) for record in records)
+    rows = (dict(zip(names, kind, strict=True)) | {"": count} for kind, count in kinds.items())
     groups: dict[tuple[str | None, ...], Counter[Place]] = {}
     unplaced: Counter[str] = Counter()
-    for (name, *setting), count in given.items():
+    for row in matching(rows, selection.where):
+        name, *setting, count = (row[field] for field in (*fields, ""))
         if place := _located(find_place(name), survey.level):
             groups.setdefault(tuple(setting), Counter())[place] += count
         else:

@@ -1,6 +1,6 @@
 """Train a task's probes on every layer, and score them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
@@ -11,6 +11,7 @@ from .. import scores
 from ..encoders.hardware import Budget
 from ..encoders.references import Vectors
 from ..errors import DataError
+from ..progress import Advance
 from ..records import Record
 from ..scores import Ints, Tally
 from .converged import Regression
@@ -60,7 +61,7 @@ def probe_layers(
     vectors: Vectors,
     probing: Probing,
     device: torch.device,
-    advance: Callable[[int], object],
+    advance: Advance,
 ) -> list[Record]:
     """A row of scores for each layer. `best` is decided on the dev part alone."""
     layout = _Layout(task, vectors, probing.seed)

@@ -10,13 +10,12 @@ from ..encoders.pooling import Pooling
 from ..encoders.references import Vectors, gather
 from ..errors import DataError, OptionError
 from ..hub import DEFAULT_ENCODER, locate
+from ..progress import Progress
 from ..records import Record
 from ..records.reports import signature
 from .probe import Probing, probe_layers
 from .tasks import Study
 
-Advance = Callable[[int], object]
-Progress = Callable[[str, float], AbstractContextManager[Advance]]
 _VectorsOf = Callable[[list[Record]], AbstractContextManager[Vectors]]
 
 

@@ -111,7 +111,9 @@ def _roles(names: tuple[str, ...], reading: Reading) -> dict[str, int]:
     if reading.need_text and not roles.keys() & {"text", "tokens"}:
         problem = "several columns could be the text" if texts else "no text column"
         raise BadRecordError(f"{problem} among {listing(names)}; name one with --field")
-    assign("id", named(names, "id"))
+    # Beside a clip, as in Common Voice, a sentence's id is that of a prompt which many people read.
+    spoken = not {"path", "audio"}.isdisjoint(names)
+    assign("id", (i for i in named(names, "id") if not (spoken and names[i].startswith("sent"))))
     labels = [i for i, name in enumerate(names) if _LABEL.search(name.strip())]
     assign("label", sorted(labels, key=lambda i: plain_name(names[i]) != "label"))
     for i, name in enumerate(names):

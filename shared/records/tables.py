@@ -21,6 +21,8 @@ from .words import Rows, is_word_table, read_word_table
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
 """A cell that a spreadsheet would run. We write it behind an apostrophe, and take that off."""
 _GUARD = re.compile(r"'[=+\-@\t\r]")
+_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_NUMPY_LIST = re.compile(rf"\[(?:(?:{_QUOTED})\s*+)++\]")
 _STRUCTURED = {"tokens", "tags", "pred_tags", "refs", "embedding", "dialect_top"}
 
 
@@ -129,6 +131,8 @@ def _structure(cell: str) -> Any:
     if cell.startswith(("[", "{")):
         with suppress(orjson.JSONDecodeError):
             return orjson.loads(cell)
+        if _NUMPY_LIST.fullmatch(cell):  # Python would join its strings into one.
+            cell = f"[{','.join(re.findall(_QUOTED, cell))}]"
         with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
             return orjson.loads(orjson.dumps(ast.literal_eval(cell)))
     return cell or None

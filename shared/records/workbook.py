@@ -7,10 +7,16 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetVisibleEnum,
+)
 
 from ..errors import DataError
-from .blocks import Block, Reading
+from .blocks import Bad, Block, Reading
 from .columns import field_names, listing
 from .headers import filled, named_header
 from .tables import checked_header, holds_words, table_records
@@ -19,12 +25,17 @@ from .words import read_word_table
 SIZE_LIMIT = 512 << 20
 CELL_LIMIT = 50_000_000
 _BATCH = 1000
+_LOST_TEXT = "Excel took the text for a formula, and shows an error; format its column as text"
 _COLUMN = re.compile(rb'c r="([A-Z]+)')
 _ROW = re.compile(rb'row r="(\d+)')
 
 
 class _Rounded(str):
     """A whole number with more digits than a spreadsheet keeps."""
+
+
+class _Failed(str):
+    """What Excel shows for a formula that fails, as text that starts with `=` or `-` does."""
 
 
 def read_workbook(chunks: Iterable[bytes], name: str, reading: Reading) -> Iterator[Block]:
@@ -43,6 +54,7 @@ def read_workbook(chunks: Iterable[bytes], name: str, reading: Reading) -> Itera
         yield from read_word_table(((batch, []) for batch in batches), header.names, name, reading)
         return
     fields = field_names(header.names, reading)
+    text = fields.index("text") if "text" in fields else None
     for batch in batches:
         for line, cells in batch:
             if "id" in fields and isinstance(cells[fields.index("id")], _Rounded):
@@ -50,7 +62,11 @@ def read_workbook(chunks: Iterable[bytes], name: str, reading: Reading) -> Itera
                     f"{name}:{line}: the id is stored as a number and has lost its last digits; "
                     "export that column as text, or choose another with --id-field"
                 )
-        yield table_records([(n, list(map(str, cells))) for n, cells in batch], header, reading)
+        failed = {n for n, row in batch if text is not None and isinstance(row[text], _Failed)}
+        sound = [(n, list(map(str, cells))) for n, cells in batch if n not in failed]
+        parsed = table_records(sound, header, reading)
+        parsed.bad += [Bad(n, _LOST_TEXT, "\t".join(cells)) for n, cells in batch if n in failed]
+        yield parsed
 
 
 def _within_limits(chunks: Iterable[bytes], name: str) -> io.BytesIO:
@@ -84,7 +100,8 @@ def _choose(book: CalamineWorkbook, name: str, reading: Reading) -> CalamineShee
         if reading.sheet not in names:
             raise DataError(f"{name}: --sheet {reading.sheet}: the sheets are {listing(names)}")
         return book.get_sheet_by_name(reading.sheet, load_merged_cells=False)
-    sheets = [book.get_sheet_by_name(each, load_merged_cells=False) for each in names]
+    shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    sheets = [book.get_sheet_by_name(each, load_merged_cells=False) for each in shown or names]
     heads = [(sheet, filled(list(islice(_rows(sheet), _BATCH)))) for sheet in sheets]
     used = [sheet for sheet, head in heads if head]
     with_text = [sheet for sheet, head in heads if named_header(head, reading) is not None]
@@ -96,11 +113,14 @@ def _choose(book: CalamineWorkbook, name: str, reading: Reading) -> CalamineShee
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[tuple[int, list[str]]]:
-    for line, values in enumerate(sheet.iter_rows() if sheet.height else [], 1):
+    rows: Any = sheet.iter_rows(preserve_errors=True) if sheet.height else []
+    for line, values in enumerate(rows, 1):
         yield line, [_cell(value) for value in values]
 
 
 def _cell(value: Any) -> str:
+    if isinstance(value, CellError):
+        return _Failed(value.value)
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, float) and value.is_integer():

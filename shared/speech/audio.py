@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby
+from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -16,6 +18,9 @@ Samples = NDArray[np.float32]
 
 # Lossy codecs need a run-up before their output is right.
 _RUN_UP_SECONDS = 1.0
+# A dropout is heard as silence, so that later times stay right. A longer jump is a new clock.
+_SHORTEST_GAP_SECONDS, _LONGEST_GAP_SECONDS = 0.1, 600
+_MOST_LOST_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -78,21 +83,45 @@ def _decode(clip: Clip) -> Iterator[tuple[int, Samples]]:
         origin = (container.start_time or 0) / av.time_base
         if clip.start > _RUN_UP_SECONDS:
             container.seek(int((origin + clip.start - _RUN_UP_SECONDS) * av.time_base))
-        frames = container.decode(stream)
-        if (head := next(frames, None)) is None:
-            return
-        position = max(round(((head.time or 0) - origin) * RATE), 0)
-        for samples in _resample(chain([head], frames)):
-            yield position, samples
-            position += len(samples)
+        position = None
+        # A resampler serves one unbroken run, and a broadcast can change its rate or channels.
+        for (start, *_), run in groupby(_frames(container.demux(stream)), itemgetter(0)):
+            due = max(round((start - origin) * RATE), 0)
+            if position is None:
+                position = due
+            elif 0 < due - position <= _LONGEST_GAP_SECONDS * RATE:
+                yield position, np.zeros(due - position, np.float32)
+                position = due
+            for samples in _resample(frame for _, frame in run):
+                yield position, samples
+                position += len(samples)
+
+
+def _frames(packets: Iterator[Any]) -> Iterator[tuple[tuple[Any, ...], av.AudioFrame]]:
+    """Each frame, after the start and the format of the run that it belongs to."""
+    run: tuple[Any, ...] = (0,)
+    expected, lost = 0.0, 0.0
+    for packet in packets:
+        try:
+            frames = packet.decode()
+        except av.InvalidDataError:
+            # Tags, padding and the first packets after a seek often fail in a sound file.
+            lost += float(packet.duration * packet.time_base) if packet.duration else 0.02
+            if lost > _MOST_LOST_SECONDS:
+                raise
+            continue
+        for frame in frames:
+            kind = (frame.format.name, frame.layout.name, frame.sample_rate)
+            time = expected if frame.time is None else frame.time
+            if kind != run[1:] or time > expected + _SHORTEST_GAP_SECONDS:
+                run = (time, *kind)
+            expected = time + frame.samples / frame.sample_rate
+            yield run, frame
 
 
 def _resample(frames: Iterator[av.AudioFrame]) -> Iterator[Samples]:
-    # A broadcast can change its rate or channels midway, and a resampler serves only one kind.
-    for _, run in groupby(frames, lambda f: (f.format.name, f.layout.name, f.sample_rate)):
-        resampler = av.AudioResampler(format="flt", rate=RATE)
-        for frame in chain(run, [None]):
-            for out in resampler.resample(frame):
-                # Averaged here: FFmpeg's own downmix refuses channels that have no layout.
-                channels = out.to_ndarray().reshape(out.samples, -1)
-                yield channels.mean(axis=1, dtype=np.float32)
+    resampler = av.AudioResampler(format="flt", rate=RATE)
+    for frame in chain(frames, [None]):
+        for out in resampler.resample(frame):
+            # Averaged here: FFmpeg's own downmix refuses channels that have no layout.
+            yield out.to_ndarray().reshape(out.samples, -1).mean(axis=1, dtype=np.float32)

@@ -11,6 +11,8 @@ from ..errors import DataError
 from ..hub import ModelFiles
 from .audio import RATE, Samples
 
+_PROCESSOR_SETTINGS = [f"{name}_config.json" for name in ("processor", "preprocessor", "tokenizer")]
+
 
 def load_network(files: ModelFiles, auto: str, device: torch.device, dtype: torch.dtype) -> Any:
     # The vector that masks audio in training is often left out, and never used here.
@@ -18,10 +20,13 @@ def load_network(files: ModelFiles, auto: str, device: torch.device, dtype: torc
 
 
 def load_processor(files: ModelFiles) -> Any:
-    from transformers import AutoProcessor
+    from transformers import AutoProcessor, Wav2Vec2Processor
 
+    # A model's own language model needs pyctcdecode, and --lm does that job here.
+    named = (files.read_json(name).get("processor_class") for name in _PROCESSOR_SETTINGS)
+    kind: Any = Wav2Vec2Processor if "Wav2Vec2ProcessorWithLM" in named else AutoProcessor
     with loading(files):
-        processor = AutoProcessor.from_pretrained(files.folder, trust_remote_code=False)
+        processor = kind.from_pretrained(files.folder, trust_remote_code=False)
     if not (hasattr(processor, "tokenizer") and hasattr(processor, "feature_extractor")):
         raise DataError(f"{files.name}: needs both a tokenizer and an audio feature extractor")
     return processor

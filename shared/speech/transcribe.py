@@ -1,11 +1,12 @@
 """From clips to transcripts: cut into pieces, batch by length, decode, and mend loops."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..batching import by_length
 from ..errors import DataError
+from ..progress import Advance
 from ..records.parallel import one_ahead
 from .audio import Clip
 from .dialects import Choice
@@ -62,7 +63,7 @@ def transcribe(
     *,
     timed: bool = False,
     all_speech: bool = False,
-    advance: Callable[[float], object] = lambda seconds: None,
+    advance: Advance = lambda seconds: None,
 ) -> Iterator[Transcript | DataError]:
     """Yield each clip's transcript in order, or the error that says why it cannot be read."""
     cutting = replace(_TIMED if timed else Cutting(recognizer.window), all_speech=all_speech)
@@ -86,9 +87,7 @@ class _Pool:
         return len(self.pieces) >= _POOL_PIECES or seconds >= _POOL_SECONDS
 
 
-def _pools(
-    clips: Iterable[Clip], cutting: Cutting, advance: Callable[[float], object]
-) -> Iterator[_Pool]:
+def _pools(clips: Iterable[Clip], cutting: Cutting, advance: Advance) -> Iterator[_Pool]:
     pool = _Pool()
     for clip in clips:
         transcript = Transcript()
@@ -112,7 +111,7 @@ def _pools(
 
 
 def _decode(
-    pieces: Sequence[Piece], recognizer: Recognizer, advance: Callable[[float], object]
+    pieces: Sequence[Piece], recognizer: Recognizer, advance: Advance
 ) -> list[list[Segment]]:
     found: list[list[Segment]] = [[] for _ in pieces]
     for batch in in_batches([piece.seconds for piece in pieces]):

@@ -1,17 +1,17 @@
 """Balance, split and upsample a set of records, in that order."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from ..errors import DataError
+from ..progress import Note
 from ..records import Record
 from ..records.fields import find_field, label_of, split_name
 from .duplicates import text_keys
 from .parts import assign_parts
 from .sampling import balance, upsample
 
-Note = Callable[[str], object]
 _PART_NAMES = {2: ("train", "test"), 3: ("train", "dev", "test")}
 
 

@@ -14,12 +14,13 @@ from ..encoders.tokenizing import Tokenizer
 from ..errors import OptionError
 from ..hub import ModelFiles
 from ..manifest import write_manifest
+from ..progress import Progress, no_progress
 from ..records import Record
 from ..records.reports import signature
 from ..records.writing import to_jsonl
 from ..scores import has_spans
 from ..training.checkpoints import Metric
-from ..training.trainer import Progress, no_progress, train
+from ..training.trainer import train
 from ..training.workspace import Workspace, digest
 from .examples import Examples
 from .network import Network

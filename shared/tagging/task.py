@@ -1,10 +1,11 @@
 """Labelled records, checked and numbered before any model is loaded."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..errors import DataError
+from ..progress import Note
 from ..records import Record
 from ..records.columns import listing
 from ..records.fields import find_field, label_of, one_spelling
@@ -33,7 +34,7 @@ def read_task(
     target: str | None,
     recipe: Recipe,
     tag_map: TagMap,
-    note: Callable[[str], object],
+    note: Note,
 ) -> Task:
     field = find_field(records, target, "--target") if target else _usual(records, recipe.words)
     words = any(isinstance(record.get(field), list) for record in records)

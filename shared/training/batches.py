@@ -43,8 +43,15 @@ class Data:
         numbered = enumerate(self._plan(settings))
         first = first_step * settings.accumulate * process_count() + process_rank()
         own = islice(numbered, first, None, process_count())
-        maker = _Maker(self, settings.seed)
-        return DataLoader(maker, batch_size=None, sampler=own, collate_fn=dict, num_workers=workers)
+        maker = _Maker(self, settings.seed)  # It holds closures, which only forking can pass on.
+        return DataLoader(
+            maker,
+            batch_size=None,
+            sampler=own,
+            collate_fn=dict,
+            num_workers=workers,
+            multiprocessing_context="fork" if workers else None,
+        )
 
     def _plan(self, settings: Settings) -> Iterator[list[Any]]:
         """Each batch's positions in the sequence, or its examples from the stream."""

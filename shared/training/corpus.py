@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from ..encoders.tokenizing import Ints
 from ..errors import DataError
+from ..progress import Advance
 from ..records import Record
 from ..records.atomic import atomic_path, file_version
 from ..records.fields import split_name
@@ -72,7 +73,7 @@ class Packer:
         batches: Iterable[list[Record]],
         key: str | None,
         workspace: Workspace,
-        advance: Callable[[float], object],
+        advance: Advance,
     ) -> Corpus:
         """Tokenise into the workspace, unless that is done for the same `key`."""
         folder = workspace.folder
@@ -84,9 +85,7 @@ class Packer:
     def _dtype(self) -> np.dtype[Any]:
         return np.min_scalar_type(self.size)
 
-    def _write(
-        self, batches: Iterable[list[Record]], folder: Path, advance: Callable[[float], object]
-    ) -> str:
+    def _write(self, batches: Iterable[list[Record]], folder: Path, advance: Advance) -> str:
         hashes, held = {part: hashlib.sha256() for part in _PARTS}, 0
         with ExitStack() as stack:
             paths = {p: stack.enter_context(atomic_path(folder / f"{p}.tokens")) for p in _PARTS}

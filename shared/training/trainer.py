@@ -3,7 +3,6 @@
 import math
 import os
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any, cast
@@ -17,20 +16,15 @@ from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArgu
 from ..encoders.hardware import choose_device
 from ..encoders.kernels import cpu_has_bf16
 from ..errors import DataError, OptionError
+from ..progress import Advance, Progress, no_progress
 from ..records.parallel import allowed_cores
 from .batches import Data
 from .checkpoints import WEIGHTS, Keeper, Metric, Outcome, changing_weights
 from .settings import THREE_STAGE, Settings, process_count
 from .workspace import Workspace
 
-Progress = Callable[[str, float | None], AbstractContextManager[Callable[[float], object]]]
-"""From a unit and a total to a bar, as `Job.progress` is."""
 Optimise = Callable[[Any, int], tuple[Any, Any]]
 """From the model and the number of steps to an optimiser and a schedule; None for the usual."""
-
-
-def no_progress(_unit: str, _total: float | None) -> AbstractContextManager[Any]:
-    return nullcontext(lambda _: None)
 
 
 def train(
@@ -171,7 +165,7 @@ class _Trainer(Trainer):
         keeper: Keeper,
         optimisers: tuple[Any, Any],
     ) -> None:
-        spare = 0 if arguments.use_cpu else min(4, allowed_cores() // process_count() - 1)
+        spare = min(4, allowed_cores() // process_count() - 1) * (arguments.device.type == "cuda")
         workers = max(0, spare) if settings.workers is None else settings.workers
         self._loader = data.loader(settings, keeper.outcome.steps, workers)
         self._keeper, self._schedule = keeper, settings.schedule
@@ -212,7 +206,7 @@ class _Trainer(Trainer):
 
 
 class _Advance(TrainerCallback):
-    def __init__(self, advance: Callable[[float], object]) -> None:
+    def __init__(self, advance: Advance) -> None:
         self._advance = advance
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:

@@ -41,7 +41,7 @@ def _once(command):
     start, peak = time.perf_counter(), 0
     process = psutil.Popen(command, shell=True, stdout=subprocess.DEVNULL, env=_ENV)
     watch = os.pidfd_open(process.pid)
-    while not _ends_within(watch, 0.1 + (time.perf_counter() - start) / 20):
+    while not _ends_within(watch, 0.03 + (time.perf_counter() - start) / 20):
         with suppress(psutil.Error):
             tree = [process, *process.children(recursive=True)]
             peak = max(peak, sum(each.memory_full_info().pss for each in tree))

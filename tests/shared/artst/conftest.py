@@ -4,7 +4,7 @@ import pytest
 from tests.conftest import jsonl
 from tests.shared.speech.sounds import RATE, write
 
-# A letter is a tone. Morocco hums under its words, and Egypt does not.
+# A letter is a tone. Each dialect whistles its own note first.
 TONES = dict(zip("بتنمسلعد", (300, 1300, 500, 1800, 700, 2400, 1000, 3200), strict=True))
 WORDS = ("بت", "نم", "سل", "عد")
 
@@ -13,7 +13,8 @@ def spoken(text, dialect, seed):
     random = np.random.default_rng(seed)
     hertz = np.repeat([TONES.get(letter, 0) for letter in f" {text} "], random.integers(1800, 2200))
     time = np.arange(len(hertz)) / RATE
-    sound = np.sin(2 * np.pi * hertz * time) + (dialect != "EG") * np.sin(2 * np.pi * 5000 * time)
+    hertz[time < 0.1] = 4000 if dialect == "EG" else 6000
+    sound = np.sin(2 * np.pi * hertz * time)
     return (0.2 * sound + random.normal(0, 0.003, len(time))).astype(np.float32)
 
 

@@ -12,10 +12,10 @@ from arabic_dialects.shared.artst.finetune import fine_tune
 from arabic_dialects.shared.artst.recipes import PRESETS, Tuning
 from arabic_dialects.shared.artst.whisper import WhisperLearner
 from arabic_dialects.shared.hub import locate
+from arabic_dialects.shared.progress import no_progress
 from arabic_dialects.shared.records.blocks import Reading
 from arabic_dialects.shared.records.source import Source
 from arabic_dialects.shared.speech.manifests import clip_of
-from arabic_dialects.shared.training.trainer import no_progress
 from arabic_dialects.shared.training.workspace import claim
 from tests import warm
 from tests.shared.speech import models

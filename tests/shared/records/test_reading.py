@@ -249,6 +249,25 @@ def test_workbooks_past_the_limits_are_refused_before_loading(read, monkeypatch)
         read(out.getvalue())
 
 
+def test_a_hidden_sheet_is_passed_over_and_text_lost_to_a_formula_is_named(read):
+    book, out = Workbook(), io.BytesIO()
+    for sheet in (book.active, book.create_sheet()):
+        for row in (["text", "note"], ["هلا", "#N/A"], ["#NAME?", "x"]):
+            sheet.append(row)
+    sheet.sheet_state = "veryHidden"
+    book.save(out)
+    with pytest.raises(DataError, match="input:3: Excel took the text for a formula"):
+        read(out.getvalue())
+    assert read(out.getvalue(), skip_bad=True) == [{"id": 1, "text": "هلا", "note": "#N/A"}]
+
+
+def test_lists_as_pandas_writes_numpy_arrays(read):
+    (record,) = read(
+        table([["tokens", "tags"], ["['قال' \"l'an\"\n 'a b']", "['V' 'N' 'N']"]]), "a.csv"
+    )
+    assert (record["tokens"], record["tags"]) == (["قال", "l'an", "a b"], ["V", "N", "N"])
+
+
 CELLS = st.text(st.sampled_from('اب "\n\t,;\\{}x'), max_size=8)
 
 

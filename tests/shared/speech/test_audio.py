@@ -1,3 +1,6 @@
+from fractions import Fraction
+
+import av
 import numpy as np
 import pytest
 from scipy.io import wavfile
@@ -74,3 +77,32 @@ def test_samples_must_be_numbers(tmp_path):
     wavfile.write(tmp_path / "nan.wav", RATE, SOUND * np.nan)
     with pytest.raises(DataError, match="not numbers"):
         read_clip(Clip(tmp_path / "nan.wav"))
+
+
+def test_padding_and_a_damaged_packet_do_not_lose_the_recording(tmp_path):
+    data = write(tmp_path / "a.mp3", SOUND).read_bytes()
+    (tmp_path / "padded.mp3").write_bytes(data + bytes(2000))
+    (tmp_path / "joined.mp3").write_bytes(data + data)
+    for name, copies in (("padded.mp3", 1), ("joined.mp3", 2)):
+        heard = read_clip(Clip(tmp_path / name))
+        assert len(heard) == pytest.approx(copies * len(SOUND), abs=0.3 * RATE)
+        assert likeness(heard, SOUND) > 0.9
+
+
+def test_much_damage_is_an_error(tmp_path):
+    data = bytearray(write(tmp_path / "a.m4a", SOUND).read_bytes())
+    data[3000 : len(data) * 3 // 4] = b"\xff" * (len(data) * 3 // 4 - 3000)
+    (tmp_path / "a.m4a").write_bytes(data)
+    with pytest.raises(DataError, match="cannot read audio"):
+        read_clip(Clip(tmp_path / "a.m4a"))
+
+
+def test_a_dropout_keeps_later_times_right(tmp_path):
+    with av.open(tmp_path / "a.mkv", "w") as file:
+        stream = file.add_stream("pcm_f32le", RATE, layout="mono")
+        for start in (0, 3 * RATE):
+            frame = av.AudioFrame.from_ndarray(SOUND[None, start : start + RATE], "flt", "mono")
+            frame.sample_rate, frame.pts, frame.time_base = RATE, start, Fraction(1, RATE)
+            file.mux(stream.encode(frame))
+    expected = np.r_[SOUND[:RATE], np.zeros(2 * RATE), SOUND[3 * RATE :]]
+    np.testing.assert_allclose(read_clip(Clip(tmp_path / "a.mkv")), expected, atol=1e-6)

@@ -46,6 +46,11 @@ def test_common_voice_quotes_are_text(read):
     assert [record["text"] for record in read({"dev.tsv": rows})] == ['"قال لي', 'نعم"']
 
 
+def test_two_readings_of_a_common_voice_prompt_have_their_own_ids(read):
+    rows = "client_id\tpath\tsentence_id\tsentence\nx\ta.mp3\ts1\tنعم\ny\tb.mp3\ts1\tنعم\n"
+    assert [(r["id"], r["sentence_id"]) for r in read({"dev.tsv": rows})] == [(1, "s1"), (2, "s1")]
+
+
 def test_nemo_offsets(read):
     (record,) = read({"m.json": '{"audio_filepath": "/a.wav", "offset": 1.5, "duration": 2}'})
     assert clip_of(record) == Clip(Path("/a.wav"), 1.5, 3.5)
