@@ -44,7 +44,12 @@ from ..shared.speech.settings import SUBTITLE_FORMATS, Decoding
     metavar="N",
     help="Beam width.  [default: 5; for CTC models 1, or 64 with --lm]",
 )
-@click.option("--lm", type=Path, metavar="FILE", help="A word n-gram model, ARPA or KenLM binary.")
+@click.option(
+    "--lm",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="A word n-gram model, ARPA or KenLM binary.",
+)
 @click.option("--lm-weight", default=Decoding.lm_weight, metavar="X", help="How much --lm counts.")
 @click.option(
     "--word-bonus", default=Decoding.word_bonus, metavar="X", help="Added by --lm for each word."

@@ -14,6 +14,7 @@ import orjson
 
 from .. import __version__
 from ..errors import DataError, OptionError
+from . import completion
 
 _SETTINGS = {"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 100}
 _OUTPUT_FILE = re.compile(r"\0(?:-o|--output)[\0=]?+(?!-(?:\0|$)|/dev/stdout)")
@@ -65,8 +66,11 @@ class Command(click.Command):
         for number in (signal.SIGTERM, signal.SIGHUP):
             if signal.getsignal(number) == signal.SIG_DFL:  # nohup has its own wishes.
                 signal.signal(number, _terminate)
+        if script := completion.script(os.environ.get(completion.VARIABLE, "")):
+            click.echo(script)
+            sys.exit(0)
         try:
-            kwargs["standalone_mode"] = False
+            kwargs |= {"standalone_mode": False, "complete_var": completion.VARIABLE}
             super().main(*args, **kwargs)
         except click.exceptions.NoArgsIsHelpError as error:
             error.show()
@@ -139,6 +143,9 @@ def command(
         lines = "".join(f"\n  {line}" for line in example.splitlines())
         versioned = click.version_option(__version__, message="%(prog)s %(version)s")(function)
         epilog = f"\b\nExample:{lines}"
-        return click.command(name, cls=cls, epilog=epilog, context_settings=_SETTINGS)(versioned)
+        made = click.command(name, cls=cls, epilog=epilog, context_settings=_SETTINGS)(versioned)
+        for parameter in made.params:
+            completion.assist(parameter)
+        return made
 
     return decorate

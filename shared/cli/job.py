@@ -4,8 +4,8 @@ import gc
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -20,6 +20,7 @@ from ..records.reports import write_report
 from ..records.shards import with_total
 from ..records.source import Source
 from ..records.writing import encode, open_sink
+from ..training.settings import process_rank
 
 
 @dataclass
@@ -53,7 +54,7 @@ class Job:
             self._require_split()
         if self.source.skipped:
             self.note(f"skipped {self.source.skipped} bad, first {self.source.first_fault}")
-        if self._notes:
+        if self._notes and (opens_output or process_rank() == 0):  # torchrun has many say the same.
             name = click.get_current_context().find_root().command.name
             click.echo(f"{name}: {'; '.join(self._notes)}", err=True)
 
@@ -121,7 +122,9 @@ class Job:
 
     def write(self, batches: Iterable[Sequence[Record]]) -> None:
         """Write each batch of records as it is ready."""
-        self._pass_on((len(batch), encode(batch, self.to)) for batch in batches)
+        # Closed here, a generator that fails as it clears up is one more error, not a traceback.
+        with closing(batches) if isinstance(batches, Generator) else nullcontext():
+            self._pass_on((len(batch), encode(batch, self.to)) for batch in batches)
 
     def _pass_on(self, blocks: Iterable[tuple[int, bytes]]) -> None:
         self.quiet = self.quiet or self.stream.isatty()  # The records themselves show progress.

@@ -7,9 +7,6 @@ from typing import Any
 
 import click
 
-from ..errors import DataError
-from ..places import Place, require_place
-
 Function = Callable[..., Any]
 Decorator = Callable[[Function], Function]
 
@@ -27,22 +24,6 @@ class Comma(click.ParamType[tuple[Any, ...]]):
         return tuple(self.each.convert(part, param, ctx) for part in parts)
 
 
-class PlaceType(click.ParamType[Place]):
-    name = "place"
-
-    def convert(self, value: Any, param: Any, ctx: Any) -> Place:
-        try:
-            return value if isinstance(value, Place) else require_place(value)
-        except DataError as error:
-            self.fail(str(error), param, ctx)
-
-
-def _model_aliases(_ctx: click.Context, _param: click.Parameter, start: str) -> list[str]:
-    from ..hub import ALIASES
-
-    return [alias for alias in ALIASES if alias.startswith(start)]
-
-
 def stack(*decorators: Decorator) -> Decorator:
     """One decorator that adds these options, in this order."""
     return lambda function: functools.reduce(lambda f, d: d(f), reversed(decorators), function)
@@ -50,9 +31,7 @@ def stack(*decorators: Decorator) -> Decorator:
 
 def model_option(name: str = "model", **settings: Any) -> Decorator:
     settings.setdefault("help", "An alias, a Hugging Face id or a folder.")
-    return click.option(
-        "-m", "--model", name, metavar="MODEL", shell_complete=_model_aliases, **settings
-    )
+    return click.option("-m", "--model", name, metavar="MODEL", **settings)
 
 
 seed_option = click.option(

@@ -88,7 +88,7 @@ def _flash(lengths: Sequence[int], device: torch.device) -> Attention:
 
 @cache
 def _flash_works(head_width: int, device: torch.device, dtype: torch.dtype) -> bool:
-    """It needs torch 2.10, half precision and an Ampere or later GPU."""
+    """It needs half precision and an Ampere or later GPU."""
     qkv = torch.arange(48 * head_width).sin().view(8, 3, 2, -1).to(device, dtype)
     try:
         result = _flash([5, 3], device)(qkv)

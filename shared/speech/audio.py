@@ -120,7 +120,7 @@ def _frames(packets: Iterator[Any]) -> Iterator[tuple[tuple[Any, ...], av.AudioF
 
 
 def _resample(frames: Iterator[av.AudioFrame]) -> Iterator[Samples]:
-    resampler = av.AudioResampler(format="flt", rate=RATE)
+    resampler = av.AudioResampler(format="flt", rate=RATE, frame_size=RATE // 4)
     for frame in chain(frames, [None]):
         for out in resampler.resample(frame):
             # Averaged here: FFmpeg's own downmix refuses channels that have no layout.

@@ -61,7 +61,10 @@ def test_loss_and_gradients_equal_transformers_own(kind):
     labels = torch.full((3, 42), IGNORED).scatter(1, batch["places"], batch["labels"])
     theirs = model(input_ids=batch["input_ids"], labels=labels).loss
     torch.testing.assert_close(ours, theirs)
-    gradients = (torch.autograd.grad(loss, list(model.parameters())) for loss in (ours, theirs))
+    gradients = (
+        torch.autograd.grad(loss, list(model.parameters()), allow_unused=True)
+        for loss in (ours, theirs)
+    )
     torch.testing.assert_close(*gradients)
 
 

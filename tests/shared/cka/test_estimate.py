@@ -40,7 +40,8 @@ def run(a, b, **method):
 
 @pytest.fixture(params=["through_grams", "through_features"])
 def route(request, monkeypatch):
-    monkeypatch.setattr(estimate, "products", getattr(products, request.param))
+    chosen = getattr(products, request.param)
+    monkeypatch.setattr(estimate, "products", lambda *given: chosen(*given[:-1]))
     monkeypatch.setattr(products, "_TILE", 32)
     monkeypatch.setattr(products, "_BLOCK", 50)
     monkeypatch.setattr(products, "_HELD_BYTES", 40_000)

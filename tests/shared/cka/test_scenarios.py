@@ -8,6 +8,7 @@ from arabic_dialects.shared.cka.files import compare_files
 from arabic_dialects.shared.cka.layers import Layers
 from arabic_dialects.shared.cka.scenarios import Study, compare_models
 from arabic_dialects.shared.cka.varieties import line_up, variety_name
+from arabic_dialects.shared.encoders.dumps import Destination
 from arabic_dialects.shared.encoders.embedding import embed_records
 from arabic_dialects.shared.encoders.encoder import Encoder
 from arabic_dialects.shared.encoders.pooling import Pooling
@@ -42,13 +43,13 @@ def test_three_scenarios_with_each_text_embedded_once(tiny_bert, tmp_path, monke
         {city: Layers.of(Encoder(model).embed(sentences(city), Pooling())) for city in CITIES}
         for model in models
     )
-    seen, embed = [], Encoder.embed
+    seen, embed = [], Encoder.vectors
 
     def counting(self, texts, *args):
         seen.extend((self.files.name, text) for text in texts)
         return embed(self, texts, *args)
 
-    monkeypatch.setattr(Encoder, "embed", counting)
+    monkeypatch.setattr(Encoder, "vectors", counting)
     study = Study(models[0], tuple(models))
     rows = compare_models(lined_up(parallel()), study, Method(), lambda *_: nullcontext(int))
     assert len(seen) == len(set(seen)) == 2 * 48
@@ -99,7 +100,7 @@ def test_a_files_name_can_name_its_variety():
 def test_saved_sides_pair_by_text_or_id_whatever_their_order(tiny_bert, tmp_path):
     encoder, records = Encoder(str(tiny_bert)), parallel()[:12]
     for name, own in {"a": records, "b": records[5:] + records[:5], "c": records[1:]}.items():
-        (done,) = embed_records([own], encoder, Pooling(), tmp_path / f"{name}.npy")
+        (done,) = embed_records([own], encoder, Pooling(), Destination(tmp_path / f"{name}.npy"))
         (tmp_path / f"{name}.jsonl").write_text(jsonl(done), "utf-8")
 
     def scores(*names):

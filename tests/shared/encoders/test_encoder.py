@@ -5,7 +5,7 @@ import pytest
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from arabic_dialects.shared.encoders import hardware
+from arabic_dialects.shared.encoders import kernels
 from arabic_dialects.shared.encoders.encoder import Encoder
 from arabic_dialects.shared.encoders.packed import PackedBert
 from arabic_dialects.shared.encoders.pooling import Pooling
@@ -86,7 +86,7 @@ def test_a_dropped_or_endless_word_shifts_nothing(tiny_bert):
 
 def test_the_public_linear_layer_gives_the_same(tiny_bert, monkeypatch):
     expected = Encoder(str(tiny_bert), "cpu").embed(TEXTS, Pooling())
-    monkeypatch.setattr(hardware, "_prepacking_pays", lambda _: False)
+    monkeypatch.setattr(kernels, "_prepacking_pays", lambda _: False)
     plain = Encoder(str(tiny_bert), "cpu").embed(TEXTS, Pooling())
     np.testing.assert_allclose(plain, expected, atol=1e-4)
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import torch
+from torch.nn.attention import varlen
 
 from arabic_dialects.shared.cka import products
 from arabic_dialects.shared.cka.estimate import Method, compare
@@ -60,7 +61,6 @@ def test_texts_may_be_taken_in_turns(tiny_bert, monkeypatch, pool):
 
 
 def test_flash_attention_is_called_as_torch_declares_it(tiny_bert, monkeypatch):
-    varlen = pytest.importorskip("torch.nn.attention.varlen", reason="it came with torch 2.10")
     qkv = torch.empty(8, 3, 2, 64, dtype=torch.half, device="meta")
     assert kernels._flash([5, 3], qkv.device)(qkv).shape == (8, 128)
     assert not kernels._flash_works(64, CPU, torch.float32)

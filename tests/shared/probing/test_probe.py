@@ -4,7 +4,7 @@ import torch
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from arabic_dialects.shared.encoders.dumps import Provenance, write_dump
+from arabic_dialects.shared.encoders.dumps import Destination, Provenance, write_dump
 from arabic_dialects.shared.encoders.references import gather
 from arabic_dialects.shared.errors import DataError
 from arabic_dialects.shared.probing import features
@@ -19,11 +19,11 @@ CPU = torch.device("cpu")
 def dumped(path, records, vectors):
     per_word = "tags" in records[0]
     made = Provenance("m", "r", (0, 1, 2), "per-word-last" if per_word else "mean", "fp32")
-    with write_dump(path / "d.npy", made, vectors.shape[2]) as dump:
-        dump.append(vectors.astype(np.float32))
+    with write_dump(Destination(path / "d.npy"), made, vectors.shape[2]) as dump:
+        dump.append(lambda: vectors)
         for i, record in enumerate(records):
-            words = len(record["tags"]) if per_word else None
-            record |= {"id": i, "embedding": dump.reference(record["text"], words)}
+            text = record["tags" if per_word else "text"]
+            record |= {"id": i, "embedding": dump.reference(text, per_word)}
     return records
 
 
@@ -80,7 +80,7 @@ def test_the_best_layer_is_chosen_without_the_test_part(tmp_path):
 
 def loaded(tmp_path):
     vectors = gather(sentences(tmp_path))
-    found = features.Features(vectors, np.arange(600), slice(0, 3), CPU)
+    found = features.Features(vectors, np.arange(600), slice(0, 3), CPU, features.MEMORY)
     return found, torch.from_numpy(vectors.take(np.arange(600))), torch.arange(600) % 3
 
 

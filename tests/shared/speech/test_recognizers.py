@@ -55,7 +55,7 @@ def test_a_language_model_corrects_a_ctc_transcript(tmp_path, monkeypatch):
     found = []
     for lm in (None, models.save_arpa(tmp_path / "lm.arpa", "صباح جميل")):
         ctc = load(folder, lm=lm)
-        monkeypatch.setattr(ctc, "_log_probs", lambda _: [logits.log_softmax(1).numpy()])
+        monkeypatch.setattr(ctc.inner, "_log_probs", lambda _: [logits.log_softmax(1).numpy()])
         found += texts(ctc)
     assert found == ["سباح جميل", "صباح جميل"]
 
@@ -91,6 +91,9 @@ def test_any_other_model_runs_through_generate(tmp_path):
         assert text
 
 
+@pytest.mark.skipif(
+    not hasattr(hf, "Qwen3ASRProcessor"), reason="this transformers has no Qwen3-ASR"
+)
 def test_a_prompted_model_is_told_the_language_and_its_prompt_is_left_out(tmp_path):
     folder = models.save_qwen(tmp_path)
     processor = hf.AutoProcessor.from_pretrained(folder)

@@ -85,7 +85,7 @@ def test_a_transcript_does_not_depend_on_its_batch(folder):
 
 
 def test_an_interrupt_stops_every_lane(folder, monkeypatch):
-    whisper, steps = load(folder), []
+    whisper, steps = load(folder).inner, []
     logits = whisper._decoder.logits
 
     def interrupted(states):
