@@ -12,7 +12,7 @@ test: install
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
-	.venv/bin/pytest -q -n 2
+	.venv/bin/pytest -q -n 2 --dist loadfile
 
 # docs/performance.md says what DATA holds. ONLY=tweets runs one module of tests/bench.
 bench: .venv/bench.done

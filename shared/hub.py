@@ -172,7 +172,7 @@ def _download(repository: str, extra: Sequence[str], with_weights: bool) -> Path
     from huggingface_hub import hf_hub_download, model_info
 
     try:
-        info = model_info(repository, timeout=15)
+        info = model_info(repository, timeout=10)
         files = [each.rfilename for each in info.siblings or ()]
         top = [file for file in files if "/" not in file and "fp32" not in file]
         weights = next(filter(None, ([f for f in top if fnmatch(f, p)] for p in _WEIGHTS)), [])
@@ -188,11 +188,19 @@ def _download(repository: str, extra: Sequence[str], with_weights: bool) -> Path
     except DataError:
         raise
     except Exception as error:  # The hub's client raises its HTTP library's classes too.
-        close = difflib.get_close_matches(repository.lower(), ALIASES, n=1)
-        hint = f"did you mean {close[0]}?" if close and "/" not in repository else ""
         reason = next(iter(str(error).splitlines()), type(error).__name__).split(" (Request")[0]
         reason = re.split(r"\. |: None", reason)[0]
         raise DataError(
             f"{repository}: not a folder, not cached, and cannot be downloaded ({reason[:120]}); "
-            + (hint or "check the name, run once with a network, or give a folder")
+            + _advice(repository, getattr(getattr(error, "response", None), "status_code", None))
         ) from error
+
+
+def _advice(repository: str, status: int | None) -> str:
+    if "/" not in repository and (close := difflib.get_close_matches(repository.lower(), ALIASES)):
+        return f"did you mean {close[0]}?"
+    if status is None:
+        offline = ", without HF_HUB_OFFLINE" * ("HF_HUB_OFFLINE" in os.environ)
+        return f"run once with a network{offline}, or give a folder"
+    unknown = "check the name; " * (known(repository) is None)
+    return f"{unknown}a gated model needs `hf auth login`; or give a folder"

@@ -145,7 +145,7 @@ def find_place(spelling: object) -> Place | None:
 def require_place(spelling: str) -> Place:
     place = find_place(spelling)
     if place is None:
-        close = difflib.get_close_matches(_key(str(spelling)), _spellings(), n=1)
+        close = difflib.get_close_matches(_key(str(spelling)), _spellings(), n=1, cutoff=0.75)
         hint = f"; did you mean {_spellings()[close[0]].name}?" if close else ""
         raise DataError(f"{spelling!r} is not a known country, city or region{hint}")
     return place

@@ -11,6 +11,7 @@ from hypothesis import settings
 from arabic_dialects.shared.cli.command import LIBRARY_DEFAULTS
 
 os.environ.setdefault("GOMP_SPINCOUNT", LIBRARY_DEFAULTS["GOMP_SPINCOUNT"])
+os.environ.setdefault("MKL_NUM_THREADS", "1")  # For torch, whose models here are tiny.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -62,17 +62,16 @@ def stand_ins(tiny_bert, tmp_path_factory):
     for name in ("mbert", "marbert", "minilm", "xlm-r", DEFAULT_ENCODER):
         shutil.copytree(tiny_bert, home / name)
     save_model(home / "camelbert-ner", auto="AutoModelForTokenClassification")
-    for name in ("whisper-small", DEFAULT_RECOGNISER, "artst-v2", "calls", "recordings"):
+    for name in ("whisper-small", DEFAULT_RECOGNISER, "calls", "recordings"):
         (home / name).mkdir(parents=True)
     for name in ("whisper-small", DEFAULT_RECOGNISER):
-        models.save_whisper(home / name)
-    models.save_speecht5(home / "artst-v2")
+        models.save_trainable_whisper(home / name)
     for n, name in enumerate(
         ["calls/a.wav", "lecture.mp4", *(f"recordings/{n}.wav" for n in range(6))]
     ):
         sounds.write(home / name, sounds.babble(0.6, n))
 
-    texts = [" ".join(text.split()) for text in TWEETS[:80] if text.strip()]
+    texts = [" ".join(text.split()) for text in TWEETS[:160] if text.strip()]
     files = dict.fromkeys(["tweets", "arabic.txt", "french.txt", "corpus.txt"], "\n".join(texts))
     rows = [(text, ("EG", "MA")[n % 2], "pn"[n // 2 % 2]) for n, text in enumerate(texts)]
     table = "text\tlabel\tdialect\tsentiment\n" + "".join(

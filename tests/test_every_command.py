@@ -41,7 +41,7 @@ USES = {
     "ad-tag": "-m {classifier}",
     "ad-train asr": "-m {ctc} --max-steps 1 --add-characters --field hyp --held-out 0.05",
     "ad-train did": "",
-    "ad-train mlm": "-m {bert} --max-steps 1 --held-out 0.2 --length 32",
+    "ad-train mlm": "-m {bert} --max-steps 1 --held-out 0.2 --max-length 32",
     "ad-train speech": "--preset tiny --max-steps 1 --clusters 2",
     "ad-train text": "-m {bert} --max-steps 1",
     "ad-train vocab": "--size 300",

@@ -63,7 +63,7 @@ def main(
     elif size:
         kind, rows = "size", views.against_size(table, seed, job.note)
     else:
-        kind, rows = "scores", views.best_layers(table)
+        kind, rows = "wide" if wide else "scores", views.best_layers(table)
     if plot:
         from ..shared.plots.models import FIGURES
 

@@ -40,6 +40,10 @@ def main(
 
     Adds `dialect` (MSA or a country code; null for text that is not Arabic), `region`, and
     `dialect_score`, its probability. The input's own `dialect` moves to `dialect_given`.
+
+    The built-in model knows AE BH DZ EG IQ JO KW LB LY MA OM PS QA SA SD SY TN YE, and the regions
+    Nile, Levant, Iraq, Gulf, Aden and Maghreb. It often confuses neighbours, and short texts give
+    weak guesses: --min-score 0.5 drops those.
     """
     from ..shared.did.decision import Decider, Deciding
     from ..shared.did.loading import built_in_msa_words, load_identifier

@@ -10,7 +10,9 @@ from ..shared.cli.scores import selection_options
 from ..shared.places import Level
 
 
-@command("ad-geo", example="ad-clean examples/tweets | ad-did | ad-geo --plot map.png")
+@command(
+    "ad-geo", example="ad-clean examples/tweets | ad-did --min-score 0.5 | ad-geo --plot map.png"
+)
 @report_options()
 @selection_options
 @click.option(
@@ -28,7 +30,9 @@ from ..shared.places import Level
     "or group; the model where all are MSA]",
 )
 @click.option(
-    "--level", type=click.Choice(["country", "city"]), default="country", help="What a point is."
+    "--level",
+    type=click.Choice(["city", "country", "region"]),
+    help="What a point is.  [default: country; region with --place region]",
 )
 @plot_option("Draw a bubble map")
 @seed_option
@@ -37,22 +41,25 @@ def main(
     anchor: str,
     covariate: str | None,
     place: str | None,
-    level: Level,
+    level: Level | None,
     plot: str | None,
     seed: int,
     **selection: Any,
 ) -> None:
-    """Relate scores to great-circle distance from an anchor, and draw them on a map.
+    """Count dialects, or relate scores to distance from an anchor; and draw either on a map.
 
-    Each model and country is one point: cities are averaged, and so are layers unless one is
-    marked `best`. MSA is left out. The summary has Spearman's correlation and a two-sided
-    permutation test. Records with no score, such as ad-did's, are counted.
+    Records with no score, such as ad-did's, are counted, and `share` is of all records.
+
+    Of scores, each model and country is one point: cities are averaged, and so are layers unless
+    one is marked `best`. MSA is left out. The summary has Spearman's correlation with distance,
+    and a two-sided permutation test.
     """
     job.protect_inputs(plot, "--plot")
     from ..shared.compare.selection import Selection
     from ..shared.geo.distance import find_anchor
     from ..shared.geo.survey import Survey, find_points, tabulate
 
+    level = level or ("region" if place == "region" else "country")
     survey = Survey(find_anchor(anchor), place, level, covariate, seed)
     found = find_points(job.source.batches(), Selection(**selection), survey, job.note)
     if plot:

@@ -21,7 +21,9 @@ from ..shared.tagging.tagmap import parse_tag_map
 )
 @click.option("--by", metavar="FIELD", help="Also score each group of records.")
 @click.option("--spans", is_flag=True, help="A row for each entity type, counting whole spans.")
-@click.option("--confusion", is_flag=True, help="Write the confusion matrix's cells instead.")
+@click.option(
+    "--matrix", "confusion", is_flag=True, help="Write the confusion matrix's cells instead."
+)
 @tag_map_option("tags or labels in both fields")
 @plot_option("Draw the confusion matrix")
 @seed_option
@@ -44,7 +46,7 @@ def main(
     any spelling. A null prediction is wrong; a record with no gold value is left out.
     """
     if confusion and (by or spans):
-        raise OptionError("--confusion takes neither --by nor --spans")
+        raise OptionError("--matrix takes neither --by nor --spans")
     job.protect_inputs(plot, "--plot")
     from ..shared.scoring.pairs import choose_fields, read_pairs
     from ..shared.scoring.report import confusions, score_rows

@@ -23,15 +23,20 @@ def _ratio(_ctx: click.Context, _param: click.Parameter, ratio: Ratio) -> Ratio:
 @filter_options(per_record=False)
 @click.option("--dedupe", is_flag=True, help="Keep the first record of each text.")
 @click.option(
-    "--normalize", is_flag=True, help="De-duplicate, ignoring spelling, case and punctuation."
+    "--fuzzy",
+    "normalize",
+    is_flag=True,
+    help="De-duplicate, ignoring spelling, case and punctuation.",
 )
 @click.option("--balance", metavar="FIELD", help="Cut each group to the smallest, in each split.")
 @click.option(
     "--unit",
     type=click.Choice(["sentences", "tokens"]),
-    help="What --balance and --limit count.  [default: tokens for tagged words, else sentences]",
+    help="What --balance and --sample count.  [default: tokens for tagged words, else sentences]",
 )
-@click.option("--limit", type=click.IntRange(1), metavar="N", help="Sample at most N a group.")
+@click.option(
+    "--sample", "limit", type=click.IntRange(1), metavar="N", help="Sample at most N a group."
+)
 @click.option(
     "--ratio",
     type=Comma(click.FloatRange(0)),
@@ -55,7 +60,7 @@ def main(job: Job, dedupe: bool, normalize: bool, **options: Any) -> None:
     from ..shared.splitting.plan import Plan, arrange
 
     if options["unit"] and not (options["balance"] or options["limit"]):
-        raise OptionError("--unit needs --balance or --limit")
+        raise OptionError("--unit needs --balance or --sample")
     dedupe = dedupe or normalize
     resamples = any(options[name] for name in ("balance", "limit", "upsample"))
     if options["group"] or options["stratify"] or not (dedupe or resamples):

@@ -24,15 +24,15 @@ SIZES ?= 20000 30000 40000
 BASELINES ?= darijabert dziribert tunis-ai/TunBERT aubmindlab/bert-base-arabertv2 camelbert-da \
 	marbert mbert
 PRETRAIN ?= --preset paper
-CONTINUE ?= --length 512
+CONTINUE ?= --max-length 512
 else
 SIZES ?= 4000
 BASELINES ?= mbert
 LEXICON ?= $(OUT)/lexicon.tsv
 PRETRAIN ?= --preset tiny --epochs 4
 CONTINUE ?= --preset tiny --epochs 2 --learning-rate 5e-4
-WORDS ?= --limit 20000
-TWEETS ?= --limit 1600
+WORDS ?= --sample 20000
+TWEETS ?= --sample 1600
 TUNE_OURS ?= --epochs 6 --learning-rate 1e-3 --dropout 0.1
 TUNE_BASELINES ?= --epochs 3 --learning-rate 1e-4 --dropout 0
 export OMP_NUM_THREADS ?= 1

@@ -25,7 +25,7 @@ INSERT ?= -m marbert
 else
 ENCODER ?= minilm
 INSERT ?= -m xlm-r
-BRIEF = --dropout 0 --batch-size 32 --balance 0.6
+BRIEF = --dropout 0 --batch-size 32 --favour-rare 0.6
 COMBINED ?= --learning-rate 1e-3 --max-steps 600 --eval-every 100
 FULL ?= $(BRIEF) --epochs 2 --learning-rate 2e-4
 ADAPTER ?= $(BRIEF) --epochs 1 --learning-rate 3e-3 --pool mean

@@ -91,14 +91,14 @@ $(CLEANED): $(OUT)/sets/%: $$(call inputs,$$*) \
 	@mkdir -p $(@D)
 	ad-clean $(call inputs,$*) $(call labels,$*) --min-words 1 --rejects $@.rejects \
 	$(call keep,$*) \
-	| ad-split --normalize $(if $(word 2,$(call inputs,$*)),,--ratio 80,20) --seed $(SEED) -o $@
+	| ad-split --fuzzy $(if $(word 2,$(call inputs,$*)),,--ratio 80,20) --seed $(SEED) -o $@
 
 # Each record's `source` is its file's name, and so its variety.
 $(BALANCED): $(OUT)/balanced/%.jsonl: $$(addprefix $(OUT)/sets/$$*/,$$(call varieties,$$*)) \
 		$$(call settings,balanced+$$*,$$(call varieties,$$*) $$(LIMIT.$$*))
 	@mkdir -p $(@D)
 	cd $(OUT)/sets/$* && ad-split $(call varieties,$*) --balance source \
-	$(addprefix --limit ,$(LIMIT.$*)) --seed $(SEED) -o $(abspath $@)
+	$(addprefix --sample ,$(LIMIT.$*)) --seed $(SEED) -o $(abspath $@)
 
 $(PROBES): $(OUT)/probes/%.jsonl: $(OUT)/balanced/$$(*D).jsonl $(call settings,probes,$(PROBE))
 	@mkdir -p $(@D)

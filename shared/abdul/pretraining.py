@@ -90,7 +90,7 @@ def new_model(shape: Shape, length: int, tokenizer: Any) -> Any:
         vocab_size=len(tokenizer),
         pad_token_id=tokenizer.pad_token_id,
         max_position_embeddings=length,
-        num_hidden_layers=shape.layers,
+        num_hidden_layers=shape.depth,
         hidden_size=shape.width,
         intermediate_size=4 * shape.width,
         num_attention_heads=shape.heads,

@@ -9,7 +9,7 @@ from ..training.settings import Settings
 
 @dataclass(frozen=True)
 class Shape:
-    layers: int
+    depth: int
     width: int
     dropout: float = 0.1
     head_start: bool = False

@@ -18,6 +18,8 @@ from . import completion
 
 _SETTINGS = {"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 100}
 _OUTPUT_FILE = re.compile(r"\0(?:-o|--output)[\0=]?+(?!-(?:\0|$)|/dev/stdout)")
+# click's note of a number's bounds, such as `x>=1`. The error for a wrong number gives them.
+_RANGE = re.compile(r"  \[[-\d.e<=]*x[<>][\d.e+=]+\]|; [-\d.e<=]*x[<>][\d.e+=]+(?=\])")
 LIBRARY_DEFAULTS = {
     # Libraries' banners and bars would make cron send mail.
     "TRANSFORMERS_VERBOSITY": "error",
@@ -48,9 +50,9 @@ class Command(click.Command):
     def option_sections(self, ctx: click.Context) -> dict[str, list[tuple[str, str]]]:
         sections: dict[str, list[tuple[str, str]]] = {"Options": [], "Input and output": []}
         for parameter in self.get_params(ctx):
-            if row := parameter.get_help_record(ctx):
-                common = isinstance(parameter, CommonOption)
-                sections["Input and output" if common else "Options"].append(row)
+            if isinstance(parameter, click.Option) and (row := parameter.get_help_record(ctx)):
+                title = "Input and output" if isinstance(parameter, CommonOption) else "Options"
+                sections[title].append((row[0], _RANGE.sub("", row[1])))
         return {title: rows for title, rows in sections.items() if rows}
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -141,9 +143,9 @@ def command(
 
     def decorate(function: Callable[..., Any]) -> Any:
         lines = "".join(f"\n  {line}" for line in example.splitlines())
-        versioned = click.version_option(__version__, message="%(prog)s %(version)s")(function)
         epilog = f"\b\nExample:{lines}"
-        made = click.command(name, cls=cls, epilog=epilog, context_settings=_SETTINGS)(versioned)
+        made = click.command(name, cls=cls, epilog=epilog, context_settings=_SETTINGS)(function)
+        click.version_option(__version__, message="%(prog)s %(version)s")(made)
         for parameter in made.params:
             completion.assist(parameter)
         return made

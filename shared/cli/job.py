@@ -2,6 +2,8 @@
 
 import gc
 import os
+import shutil
+import stat
 import sys
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -21,6 +23,9 @@ from ..records.shards import with_total
 from ..records.source import Source
 from ..records.writing import encode, open_sink
 from ..training.settings import process_rank
+
+_MODELS = ("model", "baseline", "model_a", "model_b", "other")
+"""Fields that a table for people gives by alias."""
 
 
 @dataclass
@@ -118,6 +123,8 @@ class Job:
         def work(batch: list[Record]) -> tuple[int, bytes]:
             return len(batch), encode(transform(batch), self.to)
 
+        # These are quick, and their bars would draw over that of the slower command after them.
+        self.quiet |= fork and self.output is None and stat.S_ISFIFO(os.fstat(1).st_mode)
         self._pass_on(self.source.map(work, parallel=fork))
 
     def write(self, batches: Iterable[Sequence[Record]]) -> None:
@@ -140,9 +147,13 @@ class Job:
 
     def report(self, rows: Sequence[Record], hide: Sequence[str] = ()) -> None:
         """`hide` names the fields that tables for people leave out."""
-        stamped = [self.stamps | row | self.stamps for row in rows]
-        if self._stream is not None:
-            write_report(self._stream, stamped, self.to, hide)
-            return
-        with open_output(None) as stream:  # A trainer's -o is its model.
-            write_report(stream, stamped, "table" if stream.isatty() else "jsonl", hide)
+        from ..hub import short_name
+
+        rows = [self.stamps | row | self.stamps for row in rows]
+        # A trainer's -o is its model.
+        with nullcontext(self._stream) if self._stream else open_output(None) as stream:
+            to = self.to if self._stream else "table" if stream.isatty() else "jsonl"
+            for row in rows if to not in ("jsonl", "csv") else ():
+                row |= {k: short_name(row[k]) for k in _MODELS if isinstance(row.get(k), str)}
+            width = shutil.get_terminal_size().columns if stream.isatty() else None
+            write_report(stream, rows, to, hide, width)

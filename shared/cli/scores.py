@@ -21,7 +21,8 @@ selection_options = stack(
         help="Use only these rows, or with != the others. Takes commas and *. Repeatable.",
     ),
     click.option(
-        "--layers",
+        "--choose-layer",
+        "layers",
         type=click.Choice(["best", "top", "mean"]),
         help="A run's score: its layer marked best, its top score, or the mean.",
     ),

@@ -16,7 +16,7 @@ _OPTIONS: dict[str, tuple[click.ParamType[Any], str, str]] = {
     "epochs": (_POSITIVE, "N", "Passes over the data."),
     "max_steps": (_COUNT, "N", "Optimiser steps, in place of --epochs."),
     "batch_size": (_COUNT, "N", "Examples at a time, in each process."),
-    "batch_seconds": (_POSITIVE, "N", "Audio at a time, padding included; --batch-size caps it."),
+    "batch_seconds": (_POSITIVE, "N", "Seconds of audio in a batch, padding included."),
     "accumulate": (_COUNT, "N", "Batches in each optimiser step."),
     "learning_rate": (_POSITIVE, "RATE", "The peak rate."),
     "warmup": (_AMOUNT, "N", "Steps of rising rate or, below 1, their share."),

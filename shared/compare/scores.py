@@ -62,7 +62,8 @@ class Table:
 def report_rows(records: Sequence[Record], where: Sequence[str]) -> list[Record]:
     """Totals count only where there is nothing else."""
     rows = [row for row in records if not is_set(row.get("summary"))] or records
-    named = (row | {"model": model_name(row.get("model") or row.get("model_b"))} for row in rows)
+    names = (row.get("model") or row.get("model_b") or row.get("system") for row in rows)
+    named = (row | {"model": model_name(name)} for row, name in zip(rows, names, strict=True))
     return matching(named, where)
 
 

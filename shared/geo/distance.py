@@ -2,9 +2,10 @@
 
 import math
 import re
+from statistics import fmean
 
 from ..errors import DataError, OptionError
-from ..places import Place, require_place
+from ..places import Place, places, require_place
 
 EARTH_RADIUS_KM = 6371.0088
 _COORDINATES = re.compile(r"\s*([-+]?\d+(?:\.\d+)?)\s*,\s*([-+]?\d+(?:\.\d+)?)\s*")
@@ -25,6 +26,13 @@ def find_anchor(given: str) -> Place:
     if place.latitude is None:
         raise OptionError(f"--anchor {given}: name a country, a city, or LATITUDE,LONGITUDE")
     return place
+
+
+def region_centre(region: str) -> Place:
+    """The mean of its countries' positions. The Comoros would put Aden's in the ocean."""
+    inside = [p for p in places("country") if p.region == region and p.code != "KM"]
+    east, north = map(fmean, zip(*map(position, inside), strict=True))
+    return Place(region, region, "region", region, None, north, east)
 
 
 def position(place: Place) -> tuple[float, float]:

@@ -17,7 +17,7 @@ from ..records.columns import listing
 from ..records.fields import find_field, label_of
 from ..records.grouping import group_by
 from ..records.reports import signature
-from .distance import distance_km
+from .distance import distance_km, region_centre
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,8 @@ class Findings:
     groups: list[tuple[Record, list[Point]]]
     """Each setting, and its points."""
     signature: str
+    counted: Counter[str] | None = None
+    """Where the values are counts: all `records`, and those that are `msa` or `unplaced`."""
 
 
 def find_points(
@@ -61,7 +63,9 @@ def find_points(
     else:
         found = _counts(records, first, selection, survey, note)
     if not found.groups:
-        raise DataError(f"nothing names a {survey.level}; MSA and regions have no position")
+        raise DataError(
+            f"nothing names a {survey.level}; MSA has no position, and regions need --level region"
+        )
     return found
 
 
@@ -85,6 +89,8 @@ def _home(model: object) -> Place | None:
 
 def _located(place: Place | None, level: Level) -> Place | None:
     """At the city level, a country stands for itself."""
+    if place and level == "region" and place.code != MSA:
+        return region_centre(place.region)
     if place is None or place.latitude is None:
         return None
     return place if level == "city" else find_place(place.country)
@@ -100,23 +106,31 @@ def _counts(
     kinds = Counter(tuple(label_of(record.get(name)) for name in names) for record in records)
     rows = (dict(zip(names, kind, strict=True)) | {"": count} for kind, count in kinds.items())
     groups: dict[tuple[str | None, ...], Counter[Place]] = {}
+    totals: Counter[tuple[str | None, ...]] = Counter()
     unplaced: Counter[str] = Counter()
     for row in matching(rows, selection.where):
         name, *setting, count = (row[field] for field in (*fields, ""))
-        if place := _located(find_place(name), survey.level):
+        totals[tuple(setting)] += count
+        if place := _located(given := find_place(name), survey.level):
             groups.setdefault(tuple(setting), Counter())[place] += count
         else:
-            unplaced[name or f"with no {fields[0]}"] += count
+            unplaced[given.code if given else name or f"with no {fields[0]}"] += count
     if unplaced and groups:
-        note("left out " + ", ".join(f"{n} {name}" for name, n in unplaced.most_common(5)))
+        note("left out " + ", ".join(f"{n} {name}" for name, n in unplaced.most_common(8)))
     points = [
         (
-            dict(zip(by, setting, strict=True)),
-            [Point(None, place, n, {"share": n / counts.total()}) for place, n in counts.items()],
+            dict(zip(by, key, strict=True)),
+            [
+                Point(None, place, n, {"share": n / totals[key]})
+                for place, n in counts.most_common()
+            ],
         )
-        for setting, counts in groups.items()
+        for key, counts in groups.items()
     ]
-    return Findings("count", points, signature(anchor=survey.anchor.code, seed=survey.seed))
+    msa = unplaced.pop(MSA, 0)
+    counted = Counter(records=totals.total(), msa=msa, unplaced=unplaced.total())
+    signed = signature(anchor=survey.anchor.code, seed=survey.seed)
+    return Findings("count", points, signed, counted)
 
 
 def _scores(rows: list[Record], selection: Selection, survey: Survey, note: Note) -> Findings:
@@ -173,10 +187,11 @@ def _covariate(score: Score, field: str) -> float:
 
 
 def tabulate(found: Findings, survey: Survey) -> list[Record]:
-    """The points, nearest first, and then each setting's summary."""
+    """The points, nearest or for counts commonest first, and then each setting's summary."""
     rows, summaries = [], []
     for setting, points in found.groups:
-        points = sorted(points, key=lambda point: distance_km(survey.anchor, point.place))
+        if not found.counted:
+            points = sorted(points, key=lambda point: distance_km(survey.anchor, point.place))
         distances = [distance_km(survey.anchor, point.place) for point in points]
         for point, distance in zip(points, distances, strict=True):
             model = {"model": point.model} if point.model else {}
@@ -184,7 +199,9 @@ def tabulate(found: Findings, survey: Survey) -> list[Record]:
             rows.append(setting | model | place | {found.value: point.value} | point.more)
         values = [point.value for point in points]
         rho, p = spearman(values, distances, seed=survey.seed)
-        summary = {"summary": True, "spearman": rho, "p": p, "n": len(points)}
+        summary: Record = {"summary": True, "spearman": rho, "p": p, "n": len(points)}
+        if found.counted and len(found.groups) == 1:
+            summary = dict(found.counted) | summary
         if survey.covariate:
             given = [point.more[survey.covariate] for point in points]
             for name, result in (

@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.ticker import MaxNLocator
 
 from ..records import Record
-from .style import GREY, figure, label, looks, panels
+from .style import GREY, figure, label, looks, model_label, panels
 
 
 def plot_layers(rows: Sequence[Record], path: str | Path) -> None:
@@ -26,7 +26,7 @@ def plot_layers(rows: Sequence[Record], path: str | Path) -> None:
                     [r[key] for r in own] for key in ("layer", "f1", "f1_low", "f1_high")
                 )
                 axes.fill_between(x, low, high, color=look["color"], alpha=0.15, linewidth=0)
-                axes.plot(x, y, label=" " + label(model.rstrip("/").rpartition("/")[2]), **look)
+                axes.plot(x, y, label=" " + model_label(model), **look)
             best = [(row["layer"], row["f1"]) for row in here if row["best"]]
             x, y = map(list, zip(*best, strict=True))
             axes.scatter(x, y, 130, "none", edgecolors="black", label="best on dev")

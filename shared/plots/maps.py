@@ -34,6 +34,7 @@ _STRETCH = 1 / math.cos(math.radians(25))
 _INCHES = 5.6
 _LARGEST_RADIUS, _TYPE_SIZE = 9, 7  # Points.
 _MOST_PANELS = 60
+_COUNTED = "Of {records:,} records, {msa:,} in MSA and {unplaced:,} with no place are not shown"
 
 
 @cache
@@ -60,13 +61,19 @@ def draw_map(path: str, found: Findings, anchor: Place) -> None:
             axes.set(xlim=view.intervalx, ylim=view.intervaly, xticks=[], yticks=[])
             axes.set(title=title, aspect=_STRETCH, facecolor="#e1ecf4")
             axes.spines[:].set_visible(False)
-            axes.plot(*position(anchor), "*", color="black", mec="white", mew=0.6, ms=11, zorder=4)
+            if not found.counted:
+                axes.plot(
+                    *position(anchor), "*", color="black", mec="white", mew=0.6, ms=11, zorder=4
+                )
             _bubbles(axes, own, shades, max(map(abs, values)) or 1, view, anchor)
         key = f"{value_label(found.value)} (colour and area)"
         drawing.colorbar(
             shades, ax=grid, label=key, shrink=0.8 * columns / max(columns, len(parts)), pad=0.02
         )
-        axes.set_xlabel(f"★ {anchor.name}, the anchor", loc="left", size=_TYPE_SIZE)
+        legend = (
+            _COUNTED.format_map(found.counted) if found.counted else f"★ {anchor.name}, the anchor"
+        )
+        axes.set_xlabel(legend, loc="left", size=_TYPE_SIZE)
 
 
 def _panels(found: Findings) -> list[tuple[str, list[Point]]]:

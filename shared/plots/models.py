@@ -74,7 +74,7 @@ def draw_scores(path: str, rows: Sequence[Record], value: str, fields: Sequence[
         rows = [row for own in best_first for row in own]
     names, line_of = _lines(rows, places)
     if places and len(names) > _MOST_BARS:
-        _draw_matrix(path, rows, value, across, places)
+        draw_matrix(path, rows, value, fields)
         return
     models = list(dict.fromkeys(row["model"] for row in rows))
     coloured = bool(places) and len(models) < len(COLOURS)
@@ -99,14 +99,14 @@ def draw_scores(path: str, rows: Sequence[Record], value: str, fields: Sequence[
         )
 
 
-def _draw_matrix(
-    path: str, rows: Sequence[Record], value: str, across: list[str], places: list[str]
-) -> None:
+def draw_matrix(path: str, rows: Sequence[Record], value: str, fields: Sequence[str]) -> None:
+    across, places = _split(rows, fields)
+    across, places = (across, places) if places else ([], across)
     models = list(dict.fromkeys(row["model"] for row in rows))
     columns = list(dict.fromkeys(_line(row, places)[:-1] for row in rows))
     limits = min(row[value] for row in rows), max(row[value] for row in rows)
     parts = group_by(rows, lambda row: caption({field: row[field] for field in across}))
-    size = min(3.5 + 0.35 * len(columns), 14), len(parts) * min(1.1 + 0.2 * len(models), 12)
+    size = min(3.5 + 0.35 * len(columns), 14), len(parts) * min(1.5 + 0.2 * len(models), 12)
     with figure(path, *size) as drawing:
         grid = panels(drawing, len(parts), 1)
         for axes, (title, own) in zip(grid, parts.items(), strict=True):
@@ -174,4 +174,10 @@ def draw_sizes(path: str, rows: Sequence[Record], value: str, fields: Sequence[s
         drawing.legend(handles, map(model_label, models), loc="outside right center", fontsize=8)
 
 
-FIGURES = {"scores": draw_scores, "gain": draw_gains, "rank": draw_ranks, "size": draw_sizes}
+FIGURES = {
+    "scores": draw_scores,
+    "wide": draw_matrix,
+    "gain": draw_gains,
+    "rank": draw_ranks,
+    "size": draw_sizes,
+}

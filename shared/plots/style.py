@@ -72,9 +72,10 @@ def looks(count: int) -> list[dict[str, Any]]:
     return [{"color": colour, "marker": marker} for colour, marker in islice(pairs, count)]
 
 
-def label(value: object) -> str:
+def label(value: object, is_path: bool = False) -> str:
     """A user's text, on one line and short enough to leave room for the data."""
     text = "".join(char if char.isprintable() else " " for char in str(value))
+    text = text.rpartition("/")[2] if is_path else text
     half = _LONGEST_LABEL // 2
     return text if len(text) <= _LONGEST_LABEL else f"{text[: half - 1]}…{text[-half:]}"
 
@@ -90,7 +91,7 @@ def value_label(field: str) -> str:
 def caption(setting: Mapping[str, object]) -> str:
     """A panel's title. A bare number would not say what it is."""
     return ", ".join(
-        label(f"{field} {value}" if str(value).isdecimal() else value)
+        label(f"{field} {value}" if str(value).isdecimal() else value, field == "source")
         for field, value in setting.items()
         if value is not None
     )

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..errors import DataError
 from ..records import Record
-from ..records.columns import listing
+from ..records.columns import SPANS_ARE_NOT_READ, listing
 from ..records.fields import find_field, label_of, one_spelling, split_name
 from ..splitting.duplicates import text_keys
 from ..splitting.parts import assign_parts
@@ -89,7 +89,7 @@ def _default_target(records: Sequence[Record]) -> str:
             return name
     raise DataError(
         f"nothing to predict: no tags, label or dialect among {listing(records[0])}"
-        "; name a field with --target, or pipe them through ad-did"
+        "; name a field with --target or a file with --labels, or pipe them through ad-did"
     )
 
 
@@ -99,6 +99,8 @@ def _labels(record: Record, target: str, per_word: bool) -> list[str]:
         return [label] if (label := label_of(value)) is not None else []
     tokens = record.get("tokens")
     words = len(tokens if isinstance(tokens, list) else record.get("text", "").split())
+    if isinstance(value, list) and any(isinstance(tag, list | dict) for tag in value):
+        raise DataError(f"record {record['id']}: `{target}` {SPANS_ARE_NOT_READ}")
     if not isinstance(value, list) or (len(value) != words and "text" in record):
         raise DataError(f"record {record['id']}: `{target}` must be {words} tags, one a word")
     tags = [tag for tag in map(label_of, value) if tag is not None]
@@ -143,6 +145,10 @@ def _task(
         )
     if len({*parts.values()}) < 3:
         raise _TooLittleError("too few different texts for a training, a dev and a test part")
+    for name in ("test", "dev"):
+        met = {label for i, part in parts.items() if part == _PARTS[name] for label in labels[i]}
+        if len(met) < 2:  # Always answering it would score 1.
+            raise _TooLittleError(f"the {name} part has only {min(met)}; use more records")
     chosen = np.array(list(parts.values()))
     return Task(group, [records[i] for i in parts], [labels[i] for i in parts], chosen, own_dev)
 

@@ -22,6 +22,7 @@ _NAMES = {
     "sentence": "sentence sentid sentenceid sentenceidx sentenceno sent رقمالجمله",
 }
 NAMES = {role: names.split() for role, names in _NAMES.items()}
+SPANS_ARE_NOT_READ = "holds spans, which are not read; give a tag for each word, such as B-PER"
 _OWN_FIELDS = {"split", "source", "dialect", "region", "city", "audio", "hyp", "refs", "pred"}
 _LABEL = re.compile(r"(?:^|[\W_])label$|^(?:ال)?تصنيف$", re.IGNORECASE)
 _NADI_NUMBER = re.compile(r"^#\d+")
@@ -131,6 +132,8 @@ def complete(record: Record) -> Record:
         if not all(isinstance(token, str) for token in tokens):
             raise BadRecordError("tokens must be strings")
         if isinstance(tags, list) and len(tags) != len(tokens):
+            if any(isinstance(tag, list | dict) for tag in tags):
+                raise BadRecordError(f"the tags' field {SPANS_ARE_NOT_READ}")
             raise BadRecordError(f"{len(tokens)} tokens but {len(tags)} tags")
         if not record.get("text"):
             record["text"] = " ".join(tokens)

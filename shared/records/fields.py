@@ -36,13 +36,17 @@ def label_of(value: Any) -> str | None:
 
 def given_dialect(record: Record) -> str | None:
     """The dialect that came with a record, never one that a model predicted."""
-    predicted = "dialect_score" in record
-    return label_of(record.get("dialect_given", None if predicted else record.get("dialect")))
+    name, score = "dialect", "dialect_score"
+    if "dialect_given" in record:
+        name, score = f"{name}_given", f"{score}_given"
+    return None if score in record else label_of(record.get(name))
 
 
 def keep_given_dialect(record: Record, sets_city: bool = False) -> None:
     """Before a prediction: the input's own values survive, and an earlier prediction's go."""
     if "dialect" in record:
+        if "dialect_score" in record and "dialect_given" not in record:
+            record["dialect_score_given"] = record["dialect_score"]  # It was no gold label either.
         record.setdefault("dialect_given", record.pop("dialect"))
     if "dialect_score" in record:
         city = find_place(record.get("city"))

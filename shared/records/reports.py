@@ -1,7 +1,8 @@
 """Report rows as JSONL, CSV, or a table for a terminal, Markdown or LaTeX."""
 
+import sys
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any, BinaryIO
 
@@ -10,6 +11,7 @@ from . import Record
 from .writing import to_jsonl, write_table
 
 REPORT_FORMATS = ("jsonl", "table", "csv", "markdown", "latex")
+_WIDEST_CAPTION = 100
 _LATEX = {
     **{ord(char): f"\\{char}" for char in "&%$#_{}"},
     ord("\\"): r"\textbackslash{}",
@@ -31,7 +33,11 @@ def signature(**parts: object) -> str:
 
 
 def write_report(
-    stream: BinaryIO, rows: Sequence[Record], to: str, hide: Sequence[str] = ()
+    stream: BinaryIO,
+    rows: Sequence[Record],
+    to: str,
+    hide: Sequence[str] = (),
+    width: int | None = None,
 ) -> None:
     """`hide` names the fields that only programs need; tables for people leave them out."""
     if to == "jsonl":
@@ -39,10 +45,13 @@ def write_report(
     elif to == "csv":
         write_table(stream, _columns(rows), rows, ",")
     else:
-        stream.write(render(rows, to, hide).encode(errors="replace"))
+        stream.write(render(rows, to, hide, width).encode(errors="replace"))
 
 
-def render(rows: Sequence[Record], to: str, hide: Sequence[str] = ()) -> str:
+def render(
+    rows: Sequence[Record], to: str, hide: Sequence[str] = (), width: int | None = None
+) -> str:
+    """A plain table that is wider than `width` goes on in further blocks of columns."""
     shown = [{k: v for k, v in row.items() if k not in {*hide, "signature"}} for row in rows]
     ordinary = set(_columns([row for row in shown if not row.get("summary")]))
 
@@ -51,7 +60,10 @@ def render(rows: Sequence[Record], to: str, hide: Sequence[str] = ()) -> str:
         return bool(row.pop("summary", False)) and 2 * len(row.keys() & ordinary) <= len(row)
 
     marked = sorted(((stands_apart(row), row) for row in shown), key=lambda pair: pair[0])
-    parts = [_table([row for _, row in part], to) for _, part in groupby(marked, lambda p: p[0])]
+    parts = [
+        _table([row for _, row in part], to, width or sys.maxsize)
+        for _, part in groupby(marked, lambda p: p[0])
+    ]
     signatures = dict.fromkeys(_text(row["signature"]) for row in rows if row.get("signature"))
     if to == "table" and signatures:
         parts.append("".join(f"{each}\n" for each in signatures))
@@ -62,20 +74,25 @@ def _columns(rows: Sequence[Record]) -> list[str]:
     return list({name: None for row in rows for name in row})
 
 
-def _table(rows: list[Record], to: str) -> str:
+def _table(rows: list[Record], to: str, width: int) -> str:
     columns = [name for name in _columns(rows) if any(row.get(name) is not None for row in rows)]
     caption = ""
     if to == "table" and len(rows) > 2:
         # What every row shares is said once, above.
         same = [c for c in columns if all(row.get(c) == rows[0].get(c) for row in rows)]
         if 0 < len(same) < len(columns):
-            caption = ", ".join(f"{_text(c)} {_text(rows[0][c]) or 'no'}" for c in same) + "\n\n"
+            facts = [f"{_text(c)}: {shared}" for c in same if (shared := _text(rows[0][c]))]
+            lots = _runs(list(map(_width, facts)), min(width, _WIDEST_CAPTION))
+            caption = "".join("  ".join(facts[run]) + "\n" for run in lots) + "\n" * bool(facts)
             columns = [name for name in columns if name not in same]
-    right = [any(type(row.get(name)) in (int, float) for row in rows) for name in columns]
-    grid: list[list[Any]] = [columns, *([row.get(name) for name in columns] for row in rows)]
-    cells = [[_text(value).translate(_ESCAPES[to]) for value in line] for line in grid]
-    widths = [max(3, *map(_width, column)) for column in zip(*cells, strict=True)]
-    lines = [list(map(_pad, line, widths, right)) for line in cells]
+    values = [[row.get(name) for row in rows] for name in columns]
+    right = [any(type(value) in (int, float) for value in column) for column in values]
+    cells = [
+        [text.translate(_ESCAPES[to]) for text in (_text(name), *_texts(column))]
+        for name, column in zip(columns, values, strict=True)
+    ]
+    widths = [max(3, *map(_width, column)) for column in cells]
+    lines = [list(map(_pad, line, widths, right)) for line in zip(*cells, strict=True)]
     if to == "markdown":
         lines.insert(1, ["-" * (w - 1) + ":-"[not r] for w, r in zip(widths, right, strict=True)])
         return "".join(f"| {' | '.join(line)} |\n" for line in lines)
@@ -83,15 +100,34 @@ def _table(rows: list[Record], to: str) -> str:
         head, *body = (f"{' & '.join(line)} \\\\\n" for line in lines)
         begin = f"\\begin{{tabular}}{{{''.join('lr'[r] for r in right)}}}\n"
         return f"{begin}\\hline\n{head}\\hline\n{''.join(body)}\\hline\n\\end{{tabular}}\n"
-    return caption + "".join("  ".join(line).rstrip() + "\n" for line in lines)
+    # Each block repeats the first columns, as far as they are needed to tell the rows apart.
+    keys = next((n for n in (1, 2, 3) if len({(*x[:n],) for x in lines}) == len(lines)), 1)
+    keys *= len(rows) > 1
+    runs = list(_runs(widths[keys:], width - sum(widths[:keys]) - 2 * keys)) or [slice(0)]
+    blocks = (["  ".join(line[:keys] + line[keys:][run]) for line in lines] for run in runs)
+    return caption + "\n".join("".join(f"{line.rstrip()}\n" for line in each) for each in blocks)
+
+
+def _runs(widths: Sequence[int], room: int) -> Iterator[slice]:
+    """As many at a time as fit, with two spaces between them."""
+    start = 0
+    for stop in range(1, len(widths) + 1):
+        if stop == len(widths) or sum(widths[start : stop + 1]) + 2 * (stop - start) > room:
+            yield slice(start, stop)
+            start = stop
+
+
+def _texts(column: Sequence[Any]) -> list[str]:
+    """With the same number of decimals all the way down."""
+    large = any(isinstance(value, float) and abs(value) >= 100 for value in column)
+    return [f"{v:.1f}" if large and isinstance(v, float) else _text(v) for v in column]
 
 
 def _text(value: Any) -> str:
     if value is None or isinstance(value, bool):
         return "yes" if value else ""
     if isinstance(value, float):
-        small = 0 < abs(value) < 5e-5
-        return f"{value:.1e}" if small else f"{value:.1f}" if abs(value) >= 100 else f"{value:.4f}"
+        return f"{value:.1e}" if 0 < abs(value) < 5e-5 else f"{value:.4f}"
     # Control characters in a label could move the cursor or break a row.
     return "".join(char if char.isprintable() else " " for char in str(value))
 

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
+from pathlib import Path
 from typing import cast
 
 from ..errors import DataError
@@ -39,6 +40,8 @@ def open_bytes(path: str) -> Iterator[tuple[bytes, Iterator[bytes]]]:
     """The decompressed start of the input, enough to tell its format, and the rest in chunks."""
     from xopen import xopen
 
+    if Path(path).is_dir():
+        raise DataError(f"{path}: is a folder; name its files, such as {Path(path, '*.csv')}")
     with open(0 if path == "-" else path, "rb", closefd=path != "-") as raw:
         stream = cast(io.BufferedReader, xopen(raw, "rb", threads=0))
         # read1 returns what has arrived, so input that trickles is passed on at once.

@@ -8,7 +8,7 @@ from ..errors import DataError, OptionError
 from ..places import MSA, Level, find_place
 from ..records import Record
 from ..records.columns import listing
-from ..records.fields import find_field, label_of
+from ..records.fields import find_field, given_dialect, label_of
 from ..tagging.tagmap import TagMap
 
 Labels = list[str | None]
@@ -40,11 +40,26 @@ def choose_fields(records: Sequence[Record], gold: str | None, pred: str | None)
     present = {name: None for record in records for name in record}
     usual = sorted(_USUAL, key=lambda pair: pair[0] != gold and pair[1] != pred)
     for pair in ((gold or first, pred or second) for first, second in usual):
-        if pair[0] != pair[1] and present.keys() >= set(pair):
+        if (
+            pair[0] != pair[1]
+            and present.keys() >= set(pair)
+            and (gold or _is_gold(records, *pair))
+        ):
             return pair
     if gold and pred:
         return gold, pred
     raise DataError(f"name the fields to compare with --gold and --pred, among {listing(present)}")
+
+
+def _is_gold(records: Sequence[Record], field: str, pred: str) -> bool:
+    """Not an earlier prediction, nor labels of sentiment, say, beside predicted places."""
+    if field == "dialect_given":
+        return any(map(given_dialect, records))
+
+    def are_places(name: str) -> bool:
+        return any(map(find_place, {str(record.get(name)) for record in records}))
+
+    return pred != "dialect" or are_places(field) or not are_places(pred)
 
 
 def read_pairs(

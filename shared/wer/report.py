@@ -77,7 +77,8 @@ def _utterance_rows(tally: Tally, system: int) -> list[Record]:
 
 
 def _confusion_rows(score: Score, most: int) -> list[Record]:
-    commonest = sorted(score.confusions.items(), key=lambda item: (-item[1], item[0]))[:most]
+    # Among equals, substitutions tell most.
+    ranked = sorted(score.confusions.items(), key=lambda item: (-item[1], "" in item[0], item[0]))
     return [
         {
             "count": times,
@@ -85,7 +86,7 @@ def _confusion_rows(score: Score, most: int) -> list[Record]:
             "ref": said,
             "hyp": heard,
         }
-        for (said, heard), times in commonest
+        for (said, heard), times in ranked[:most]
     ]
 
 

@@ -100,5 +100,8 @@ def add_up(tallies: Iterable[Tally]) -> Tally:
     _, first, times = np.unique(total.keys, return_index=True, return_counts=True)
     if times.max() > 1:
         name = total.ids[first[times > 1].min()]
-        raise DataError(f"the id {name} comes twice; give separate test sets as separate files")
+        raise DataError(
+            f"the id {name} comes twice; give each test set its own file, and each system to "
+            "compare its own --hyp"
+        )
     return total

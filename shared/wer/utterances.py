@@ -68,7 +68,7 @@ class Pairing:
         return Utterances(
             [record["id"] for record in kept],
             [
-                hash((str(record["id"]), str(record.get("source")), group))
+                hash((str(record["id"]), str(record.get("audio") or record.get("source")), group))
                 for record, group in zip(kept, groups, strict=True)
             ],
             groups,
@@ -125,7 +125,8 @@ def _lacking(
     record: Record, said: Sequence[str | None], heard: Sequence[str | None], names: Sequence[str]
 ) -> str:
     if said[0] is None:
-        return f"id {record['id']} has no reference: no text or refs among {listing(record)}"
+        lacking = f"id {record['id']} has no reference: no text or refs among {listing(record)}"
+        return lacking + "; give ad-asr a manifest with transcripts" * ("audio" in record)
     if None in said:
         return f"id {record['id']} is not in --ref number {said.index(None) + 1}; {SKIP_ADVICE}"
     return (

@@ -72,7 +72,7 @@ def test_a_tag_map_groups_and_the_matrix():
     rows = run("ad-score", "--tag-map", "PERS=PER,MISC=O", "--by", "set", input=records).records
     totals = {row["group"]: row["span_f1"] for row in rows if row.get("summary")}
     assert totals == pytest.approx({"a": 1, "b": 0, "all": 2 / 3})
-    cells = run("ad-score", "--confusion", input=PLACES).records
+    cells = run("ad-score", "--matrix", input=PLACES).records
     assert [(c["gold"], c["pred"], c["count"]) for c in cells[:2]] == [
         ("EG", "EG", 2),
         ("SD", "EG", 1),
@@ -90,3 +90,9 @@ def test_a_tag_map_groups_and_the_matrix():
 )
 def test_what_cannot_be_scored_is_refused(record, options, words):
     assert run("ad-score", *options, input=[record]).fails(words)
+
+
+def test_neither_a_prediction_nor_a_sentiment_passes_for_the_gold_dialect():
+    once = run("ad-did", input=[{"text": "شلونك عيني", "label": "positive"}]).out
+    for named in (once, run("ad-did", input=once).out):
+        assert run("ad-score", input=named).fails("name the fields to compare")

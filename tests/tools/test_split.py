@@ -11,7 +11,7 @@ def test_dedupe_is_exact_and_assigns_nothing():
 
 
 def test_normalised_dedupe_leaves_the_text_as_it_was():
-    assert run("ad-split", "--normalize", input=TEXTS).texts == ["أهلا بك", "!!", "??"]
+    assert run("ad-split", "--fuzzy", input=TEXTS).texts == ["أهلا بك", "!!", "??"]
 
 
 def test_with_no_options_it_splits():

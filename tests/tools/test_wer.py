@@ -154,3 +154,19 @@ def test_it_imports_no_torch():
     result = wer(input=pairs(SAID, HEARD), env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert "rapidfuzz" in result.err
     assert "torch" not in result.err
+
+
+def test_two_systems_on_the_same_clips_are_compared_and_never_pooled(tmp_path):
+    for name, heard in (("one", "نعم لا"), ("two", "بلى جدا نعم")):
+        (tmp_path / name).write_text(
+            jsonl([{"id": 1, "audio": "/a.wav", "text": "نعم نعم", "hyp": heard}])
+        )
+    assert run("ad-wer", "one", "two", cwd=tmp_path).fails("comes twice", "--hyp")
+    scored = run("ad-wer", "--hyp", "one", "--hyp", "two", cwd=tmp_path).out
+    assert [(r["model"], r["wer"]) for r in run("ad-compare", input=scored).records] == [
+        ("one", 0.5),
+        ("two", 1),
+    ]
+    assert (
+        run("ad-wer", "two", "--confusions", 1, cwd=tmp_path).records[0]["error"] == "substitution"
+    )

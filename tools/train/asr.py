@@ -13,7 +13,7 @@ from ...shared.errors import OptionError
 from ...shared.hub import locate
 from ...shared.training.workspace import claim
 
-_EXAMPLE = """ad-train asr msa.tsv -m artst-v2 -o msa.model
+_EXAMPLE = """ad-train asr msa.tsv -m whisper-small -o msa.model
 ad-train asr dialects.tsv -m msa.model --dialect-tokens -o joint.model"""
 
 
@@ -23,11 +23,11 @@ ad-train asr dialects.tsv -m msa.model --dialect-tokens -o joint.model"""
 @click.option(
     "--preset",
     type=click.Choice(list(PRESETS)),
-    help="Settings and, with no -m, the size of a new SpeechT5.  [default: the one that -m was "
-    "trained with, else paper]",
+    help="The size of a new SpeechT5, if there is no -m, and the defaults below, which are shown "
+    "for paper. Leave it alone for Whisper.  [default: the one -m was trained with, else paper]",
 )
 @click.option("--dialect-tokens", is_flag=True, help="Learn to name `dialect` before the words.")
-@click.option("--add-characters", is_flag=True, help="Add any that the vocabulary lacks.")
+@click.option("--add-characters", is_flag=True, help="Add the characters that the model lacks.")
 @click.option(
     "--normalize",
     type=click.Choice(["none", "artst", "leaderboard"]),
@@ -46,7 +46,7 @@ ad-train asr dialects.tsv -m msa.model --dialect-tokens -o joint.model"""
     type=click.FloatRange(0, 1, max_open=True),
     default=Tuning.ctc_weight,
     metavar="X",
-    help="SpeechT5: the CTC loss's share.",
+    help="SpeechT5: the share of the loss that aligns characters to frames.",
 )
 @held_out_option
 @training_options(PRESETS["paper"].tuning)

@@ -26,11 +26,12 @@ ad-train mlm examples/tweets --vocab tweets.vocab --preset tiny -o tweets.bert""
     help="Size and settings: 2 layers of 128, 4 of 256, or the paper's BERT-base.  [default: "
     f"{DEFAULT_RECIPE}; with -m, 3 epochs at 5e-5 in batches of 16]",
 )
-@click.option("--layers", type=click.IntRange(1, 96), metavar="N", help="For a new model.")
+@click.option("--depth", type=click.IntRange(1, 96), metavar="N", help="A new model's layers.")
 @click.option("--width", type=click.IntRange(32, 8192), metavar="N", help="A multiple of 32.")
 @click.option("--dropout", type=click.FloatRange(0, 0.9), metavar="P", help="For a new model.")
 @click.option(
-    "--length",
+    "--max-length",
+    "length",
     type=click.IntRange(8, 8192),
     metavar="N",
     help="Tokens in a sequence; with -m, at most its window.",

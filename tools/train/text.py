@@ -42,7 +42,8 @@ from ...shared.training.workspace import claim
 )
 @click.option("--seeds", type=click.IntRange(1, 100), metavar="N", help="Train from N seeds.")
 @click.option(
-    "--balance",
+    "--favour-rare",
+    "balance",
     type=click.FloatRange(0, 1),
     metavar="X",
     help="Favour rare classes: 0 not at all, 1 as if all were equally common.  [default: 0]",

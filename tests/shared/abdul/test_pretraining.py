@@ -161,9 +161,9 @@ def test_a_useless_corpus_leaves_nothing(text, cause, vocabulary, tmp_path):
 
 
 def test_the_papers_recipe():
-    recipe = choose_recipe("paper", True, {"layers": None}, {})
+    recipe = choose_recipe("paper", True, {"depth": None}, {})
     assert (recipe.shape, recipe.shape.heads, recipe.length) == (Shape(12, 768), 12, 512)
     assert (recipe.settings.learning_rate, recipe.settings.warmup) == (1e-4, 10_000)
-    for fresh, given in ((False, {"layers": 2}), (True, {"width": 100})):
+    for fresh, given in ((False, {"depth": 2}), (True, {"width": 100})):
         with pytest.raises(OptionError):
             choose_recipe("paper", fresh, given, {})

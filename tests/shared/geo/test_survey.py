@@ -62,7 +62,7 @@ def test_scores_on_msa_are_placed_at_their_models_dialect():
 def test_records_with_no_score_are_counted():
     records = [{"text": "", "dialect": d, "y": 1} for d in ("EG", "CAI", "SD", "MSA", None, "EG")]
     assert values(survey(records), "count") == {"EG": 3, "SD": 1}
-    assert values(survey(records, by=("y",)), "share") == {"EG": 0.75, "SD": 0.25}
+    assert values(survey(records, by=("y",)), "share") == {"EG": 3 / 6, "SD": 1 / 6}
 
 
 def test_a_value_on_each_text_is_averaged():

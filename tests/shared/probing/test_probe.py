@@ -156,3 +156,13 @@ def test_training_texts_that_recur_in_the_given_test_part_are_dropped():
 def test_one_class_is_an_error():
     with pytest.raises(DataError, match="two classes"):
         plan([{"text": f"t{i}", "label": "a"} for i in range(50)], None, None, None, 0)
+
+
+def test_a_test_part_with_one_class_is_refused():
+    tagged = [("train", "B-PER")] * 20 + [("test", "O")] * 5
+    records = [
+        {"id": n, "text": f"a{n} b", "tags": [t, "O"], "split": s}
+        for n, (s, t) in enumerate(tagged)
+    ]
+    with pytest.raises(DataError, match="the test part has only O"):
+        plan(records, None, None, None, 0)

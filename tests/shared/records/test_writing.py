@@ -104,3 +104,17 @@ def test_splits_and_labels_in_any_spelling():
 )
 def test_a_label_stays_text_in_a_table(to, cell):
     assert cell in render([{"label": "a|b_c%\x1bd", "f1": 0.5}], to)
+
+
+def test_a_wide_table_goes_on_in_blocks_that_name_their_rows():
+    rows = [
+        {"model": m, "layer": n, "km": 50.0 * n, "a": "x" * 9, "b": f"{m}{n}"}
+        for m in "pq"
+        for n in (0, 3)
+    ]
+    assert render(rows, "table", width=22).split("\n\n") == [
+        "a: xxxxxxxxx",
+        "model  layer     km\np          0    0.0\np          3  150.0\n"
+        "q          0    0.0\nq          3  150.0",
+        "model  layer  b\np          0  p0\np          3  p3\nq          0  q0\nq          3  q3\n",
+    ]
