@@ -12,6 +12,7 @@ Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 RESAMPLES = 1000
+_UNITS_AT_ONCE = 1024
 _SPAN_TAG = re.compile(r"([BIES])[-_](.+)")
 
 
@@ -19,7 +20,7 @@ _SPAN_TAG = re.compile(r"([BIES])[-_](.+)")
 class Tally:
     """Pairs of a gold and a predicted class, numbered from 0; -1 stands for no class.
 
-    Pairs of one unit, such as the words of a sentence, are resampled together.
+    Pairs of one unit, such as the words of a sentence, lie side by side and are resampled together.
     """
 
     gold: Ints
@@ -45,9 +46,13 @@ class Tally:
         if self.units is None:  # Equal pairs can be weighted as one.
             times = rng.gamma(np.bincount(kind), size=(RESAMPLES, len(kinds)))
         else:
-            unit = np.unique(self.units, return_inverse=True)[1]
-            draws = (rng.exponential(size=unit.max() + 1) for _ in range(RESAMPLES))
-            times = np.array([np.bincount(kind, draw[unit]) for draw in draws])
+            times = np.zeros((RESAMPLES, len(kinds)))
+            unit = np.cumsum(np.diff(self.units, prepend=self.units[:1]) != 0)
+            cuts = np.searchsorted(unit, range(_UNITS_AT_ONCE, unit[-1] + 1, _UNITS_AT_ONCE))
+            for some, theirs in zip(np.split(unit, cuts), np.split(kind, cuts), strict=True):
+                pairs = np.zeros((some[-1] - some[0] + 1, len(kinds)), np.float32)
+                np.add.at(pairs, (some - some[0], theirs), 1)
+                times += rng.standard_exponential((RESAMPLES, len(pairs)), np.float32) @ pairs
         gold, predicted = np.array(np.divmod(kinds, self.classes + 1)) - 1
         sides = np.stack([np.where(gold == predicted, gold, -1), predicted, gold])
         member = sides[:, :, None] == np.arange(self.classes)
@@ -101,7 +106,7 @@ def spans(tags: Sequence[str]) -> list[tuple[int, int, str]]:
     found: list[tuple[int, int, str]] = []
     closed = True
     for i, tag in enumerate(tags):
-        match = _SPAN_TAG.fullmatch(tag)
+        match = tag != "O" and _SPAN_TAG.fullmatch(tag)
         if match and (closed or match[1] in "BS" or match[2] != found[-1][2]):
             found.append((i, i + 1, match[2]))
         elif match:

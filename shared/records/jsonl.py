@@ -53,6 +53,12 @@ def _parse_lines(block: bytes, first: int, reading: Reading) -> Parsed:
     return parsed
 
 
+def load_own(block: bytes) -> list[Record]:
+    """JSON lines that we wrote ourselves."""
+    load: Any = json.loads if _has_long_number(block.translate(_OUTLINE)) else orjson.loads
+    return list(map(load, block.splitlines()))
+
+
 def _has_long_number(outline: bytes) -> bool:
     """orjson would round an integer of more than 64 bits through a float."""
     before_runs = outline.split(b"0" * 20)[:-1]

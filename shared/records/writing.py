@@ -8,16 +8,20 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from typing import Any, BinaryIO, Protocol
 
 import orjson
 
 from . import Record
+from .jsonl import load_own
+from .streams import CHUNK
 from .tables import FORMULA
 
 _OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
 _NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?", re.ASCII)
 _LINE_BREAK = re.compile("\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]")
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 _dumps = partial(orjson.dumps, option=_OPTIONS)
 
 
@@ -61,12 +65,14 @@ def open_sink(stream: BinaryIO, to: str) -> Iterator[Sink]:
 
         def hold(data: bytes) -> None:
             spool.write(data)
-            for line in data.splitlines():
-                columns.update(orjson.loads(line))
+            for record in map(orjson.loads, data.splitlines()):
+                columns.update(record)
 
         yield hold
         spool.seek(0)
-        write_table(stream, list(columns), map(json.loads, spool), "\t" if to == "tsv" else ",")
+        blocks = iter(lambda: b"".join(spool.readlines(CHUNK)), b"")
+        records = chain.from_iterable(map(load_own, blocks))
+        write_table(stream, list(columns), records, "\t" if to == "tsv" else ",")
 
 
 def write_table(
@@ -80,7 +86,7 @@ def write_table(
     try:
         writer = csv.writer(text, delimiter=separator)
         writer.writerow(map(_cell, columns))
-        writer.writerows([_cell(record.get(column)) for column in columns] for record in records)
+        writer.writerows(map(_cell, map(record.get, columns)) for record in records)
     finally:
         text.detach()
 
@@ -88,4 +94,4 @@ def write_table(
 def _cell(value: Any) -> str:
     if isinstance(value, str):
         return "'" + value if FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
-    return "" if value is None else json.dumps(value, ensure_ascii=False)
+    return "" if value is None else str(value) if type(value) in (int, float) else _as_json(value)

@@ -99,7 +99,11 @@ def _labels(record: Record, fields: tuple[str, str], words: bool) -> tuple[Label
     if len(gold) != len(predicted):
         sizes = f"{len(gold)} {fields[0]} but {len(predicted)} {fields[1]}"
         raise DataError(f"record {record['id']}: {sizes}")
-    return list(map(label_of, gold)), list(map(label_of, predicted))
+    return _tags(gold), _tags(predicted)
+
+
+def _tags(given: list[object]) -> Labels:
+    return [(tag.strip() or None) if type(tag) is str else label_of(tag) for tag in given]
 
 
 def _level(sides: dict[str, set[str]], wanted: Level | None) -> Level:

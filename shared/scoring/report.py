@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 
@@ -76,17 +76,14 @@ def _rows(
 
 
 def _tally(gold: Sequence[Labels], predicted: Sequence[Labels]) -> tuple[Tally, list[str]]:
-    both = zip(chain(*gold), chain(*predicted), strict=True)
-    numbers: dict[str, int] = {}
-    numbered = [
-        [numbers.setdefault(name, len(numbers)) if name else -1 for name in pair]
-        for pair in both
-        if pair[0]
-    ]
-    sizes = [sum(map(bool, row)) for row in gold]
-    units = np.repeat(np.arange(len(sizes)), sizes) if max(sizes) > 1 else None
-    true, guessed = np.array(numbered, np.int64).T
-    return Tally(true, guessed, len(numbers), units), list(numbers)
+    scored = list(map(bool, chain(*gold)))
+    sides = [list(compress(chain(*side), scored)) for side in (gold, predicted)]
+    names = [name for name in dict.fromkeys(chain(*sides)) if name]
+    numbers = {None: -1} | {name: number for number, name in enumerate(names)}
+    true, guessed = (np.fromiter(map(numbers.__getitem__, side), np.int64) for side in sides)
+    sizes = list(map(len, gold))
+    units = np.repeat(np.arange(len(sizes)), sizes)[scored] if max(sizes) > 1 else None
+    return Tally(true, guessed, len(names), units), names
 
 
 def _with_interval(name: str, value: float, resampled: scores.Floats) -> Record:

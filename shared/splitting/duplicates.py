@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 from hashlib import blake2b
+from itertools import chain
 
 from ..records import Record
 from ..text.normalize import Normalizer
 from ..text.rules import PRESETS
+
+_BATCH = 1024
 
 
 @cache
@@ -16,7 +19,9 @@ def _folding() -> Normalizer:
 
 def text_keys(texts: list[str]) -> list[str]:
     """Equal for texts that differ only in spelling, letter case, spacing or punctuation."""
-    return [folded or text for folded, text in zip(_folding()(texts), texts, strict=True)]
+    batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
+    folded = chain.from_iterable(map(_folding(), batches))
+    return [key or text for key, text in zip(folded, texts, strict=True)]
 
 
 def without_repeats(batches: Iterable[list[Record]], normalize: bool) -> Iterator[list[Record]]:
