@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from arabic_dialects.shared.cli.command import LIBRARY_DEFAULTS
 
 os.environ.setdefault("GOMP_SPINCOUNT", LIBRARY_DEFAULTS["GOMP_SPINCOUNT"])
 os.environ.setdefault("MKL_NUM_THREADS", "1")  # For torch, whose models here are tiny.
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell ignores it after `&`.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -4,7 +4,6 @@ import gc
 import multiprocessing
 import os
 import resource
-import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -50,7 +49,6 @@ def _run(name, args, folder, streams, most_bytes, env):
 
     os.chdir(folder)
     os.environ.update(env)
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell ignores it after `&`.
     for number, path in enumerate(streams):
         if path is None:
             reader, opened = os.pipe()

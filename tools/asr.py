@@ -13,6 +13,7 @@ from ..shared.cli.options import device_option, language_option, model_option
 from ..shared.cli.streams import FILTER_FORMATS
 from ..shared.errors import OptionError
 from ..shared.hub import DEFAULT_RECOGNISER, locate
+from ..shared.records.atomic import is_file_output
 from ..shared.records.reports import signature
 from ..shared.speech.settings import SUBTITLE_FORMATS, Decoding
 
@@ -81,7 +82,7 @@ def main(job: Job, model: str, segments: bool, resume: bool, **choices: Any) -> 
     from ..shared.speech.transcribe import transcribe
 
     decoding, subtitled = Decoding(**choices), job.to in SUBTITLE_FORMATS
-    to_file = job.output not in (None, "-") and not str(job.output).startswith("/dev/")
+    to_file = is_file_output(job.output)
     if resume and not to_file:
         raise OptionError("--resume needs the -o FILE of the job to continue")
     job.reading(keep_blank=False)

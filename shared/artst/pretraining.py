@@ -94,7 +94,9 @@ def pretrain(
     corrupt = Corrupter(audio, labels, Blocks(corpus.train, length), learner.processor, config)
     seconds = np.array([piece.seconds for piece in pieces])
     unseen = replace(corrupt, text=Blocks(corpus.held_out, length))
-    metric = _held_out(unseen, np.array(parts.held_out), seconds, settings)
+    metric = (
+        _held_out(unseen, np.array(parts.held_out), seconds, settings) if parts.held_out else None
+    )
     batches = Data(parts.train, corrupt, seconds[parts.train].tolist())
     outcome = train(workspace, network, batches, settings, metric, progress=progress)
 

@@ -27,8 +27,8 @@ Compute = Callable[[Tensor, Sequence[int]], Iterable[Tensor]]
 
 # On a CPU, a batch's activations should stay in cache; a GPU needs far more to be busy.
 _BATCH_TOKENS = {"cpu": 2048, "mps": 8192, "cuda": 32768}
-TEXTS_A_TURN = {"cuda": 768}
-"""A GPU works on so many while the next are tokenised."""
+TEXTS_A_TURN = {"cuda": 512}
+"""A GPU works on at least so many while the next are tokenised."""
 _LONGEST_WINDOW = 8192
 
 
@@ -106,7 +106,8 @@ class Encoder:
     ) -> Tensor:
         """Pool each matrix that `compute` gives, into (rows, *shape)."""
         parts = [torch.empty(0, *shape, device=self.device)]
-        step = TEXTS_A_TURN.get(self.device.type, max(len(texts), 1))
+        turns = max(1, len(texts) // TEXTS_A_TURN.get(self.device.type, 1 << 30))
+        step = max(1, -(-len(texts) // turns))
         for turn in (texts[start : start + step] for start in range(0, len(texts), step)):
             windows = self.tokenizer.windows(turn, self.window)
             size = (sum(map(pooling.rows_of, turn)), *shape)

@@ -11,6 +11,15 @@ from typing import BinaryIO
 from ..errors import DataError
 from .formats import COMPRESSED
 
+_STANDARD_OUTPUT = ("-", "/dev/stdout")
+
+
+def is_file_output(path: str | None) -> bool:
+    """Not standard output, a device or a named pipe."""
+    if path is None or path in _STANDARD_OUTPUT:
+        return False
+    return Path(path).is_file() or not Path(path).exists()
+
 
 def file_version(path: Path) -> str:
     """Changes when the file does. Empty for one that is missing."""
@@ -52,7 +61,7 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
 @contextmanager
 def open_output(path: str | Path | None) -> Iterator[BinaryIO]:
     """Standard output, or a file written atomically and compressed as its extension says."""
-    if path is None or str(path) in ("-", "/dev/stdout"):
+    if path is None or str(path) in _STANDARD_OUTPUT:
         with open(1, "wb", closefd=False) as stream:
             yield stream
         return

@@ -2,14 +2,14 @@
 
 import math
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
 from kenlm import Model, State
 
 from ..errors import DataError
+from ..silence import silenced
 from ..text.normalize import Normalizer, preset
 from .recognizer import Hypothesis
 
@@ -22,7 +22,7 @@ class LanguageModel:
     def __init__(self, path: Path, weight: float, word_bonus: float) -> None:
         path.open("rb").close()  # KenLM's own message for a missing file is a C++ trace.
         try:
-            with _silenced():
+            with silenced(2):  # Its progress bar.
                 self._model = Model(os.fsencode(path))
         except (OSError, UnicodeError) as error:
             raise DataError(f"{path}: not an ARPA or KenLM model of order 2 or more") from error
@@ -60,16 +60,3 @@ class LanguageModel:
         """Recognisers punctuate and spell in full; most language models' text does not."""
         spellings = [word, *_bare([word]), *preset("artst")([word])]
         return next((each for each in spellings if each in self._model), spellings[-1])
-
-
-@contextmanager
-def _silenced() -> Iterator[None]:
-    """KenLM writes advice and a progress bar straight to standard error."""
-    saved = os.dup(2)
-    with Path(os.devnull).open("wb") as nowhere:
-        os.dup2(nowhere.fileno(), 2)
-    try:
-        yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)

@@ -1,6 +1,6 @@
 """Batches that depend on the seed and the step alone, so that a run can resume at any step."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
 from typing import Any
@@ -10,13 +10,10 @@ from torch.utils.data import DataLoader, Dataset
 from transformers import set_seed
 
 from ..batching import by_length
-from ..errors import DataError
 from .settings import Settings, process_count, process_rank
 
 Collate = Callable[[list[Any]], Any]
 """From examples to a model's keyword arguments. It may draw on the global random generators."""
-Stream = Callable[[int], Iterable[Any]]
-"""From an epoch's number to its examples, in the same order each time it is asked."""
 
 # Sorting this many batches together leaves little padding, and batches that differ by epoch.
 _SORTED_TOGETHER = 50
@@ -26,21 +23,21 @@ _ALIKE = 1.1
 
 @dataclass(frozen=True)
 class Data:
-    examples: Sequence[Any] | Stream
-    """A sequence is shuffled each epoch, and indexed only when a batch is made."""
+    examples: Sequence[Any]
+    """Shuffled each epoch, and indexed only when a batch is made."""
     collate: Collate
     lengths: Sequence[float] | None = None
     """Given these, a batch holds examples of about one length. `batch_seconds` needs them."""
 
-    def steps_per_epoch(self, settings: Settings) -> int | None:
-        if callable(self.examples):
-            return None
+    def steps_per_epoch(self, settings: Settings) -> int:
         batches = sum(1 for _ in self._shuffled(settings, 0))
         return -(-batches // (settings.accumulate * process_count()))
 
     def loader(self, settings: Settings, first_step: int, workers: int = 0) -> DataLoader[Any]:
         """This process's batches from `first_step` on, without end."""
-        numbered = enumerate(self._plan(settings))
+        numbered = enumerate(
+            batch for epoch in count() for batch in self._shuffled(settings, epoch)
+        )
         first = first_step * settings.accumulate * process_count() + process_rank()
         own = islice(numbered, first, None, process_count())
         maker = _Maker(self, settings.seed)  # It holds closures, which only forking can pass on.
@@ -53,21 +50,8 @@ class Data:
             multiprocessing_context="fork" if workers else None,
         )
 
-    def _plan(self, settings: Settings) -> Iterator[list[Any]]:
-        """Each batch's positions in the sequence, or its examples from the stream."""
-        for epoch in count():
-            if callable(self.examples):
-                batches = _chunks(self.examples(epoch), settings.batch_size)
-            else:
-                batches = self._shuffled(settings, epoch)
-            if (first := next(batches, None)) is None:
-                raise DataError("nothing to train on")
-            yield first
-            yield from batches
-
     def _shuffled(self, settings: Settings, epoch: int) -> Iterator[list[int]]:
         """Every epoch has as many batches."""
-        assert not callable(self.examples)
         random, size = np.random.default_rng([settings.seed, epoch]), settings.batch_size
         order = random.permutation(len(self.examples))
         lengths = None if self.lengths is None else np.asarray(self.lengths)[order]
@@ -87,18 +71,12 @@ class _Maker(Dataset[Any]):
     data: Data
     seed: int
 
-    def __getitem__(self, planned: tuple[int, list[Any]]) -> Any:
+    def __getitem__(self, planned: tuple[int, list[int]]) -> Any:
         number, items = planned
         reseed(self.seed, 0, number)
-        source = self.data.examples
-        return self.data.collate(items if callable(source) else [source[i] for i in items])
+        return self.data.collate([self.data.examples[i] for i in items])
 
 
 def reseed(*parts: int) -> None:
     """Set Python's, numpy's and torch's generators from these numbers."""
     set_seed(int(np.random.SeedSequence(parts).generate_state(1)[0]))
-
-
-def _chunks(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
-    rest = iter(items)
-    return iter(lambda: list(islice(rest, size)), [])

@@ -13,7 +13,7 @@ THREE_STAGE = "three-stage"
 class Settings:
     epochs: float = 3
     max_steps: int | None = None
-    """Optimiser steps, in place of `epochs`. A stream needs it."""
+    """Optimiser steps, in place of `epochs`."""
     batch_size: int = 32
     """In one forward pass of one process."""
     batch_seconds: float | None = None
@@ -28,7 +28,7 @@ class Settings:
     betas: tuple[float, float] = (0.9, 0.999)
     clip: float = 1.0
     eval_every: int | None = None
-    """Steps between evaluations; by default an epoch, or a tenth of a stream's steps."""
+    """Steps between evaluations; by default an epoch."""
     patience: int | None = None
     checkpoint_every: float = 5
     """Minutes. There is also a checkpoint after each evaluation."""

@@ -2,7 +2,6 @@
 
 import math
 import os
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, cast
@@ -18,13 +17,11 @@ from ..encoders.kernels import cpu_has_bf16
 from ..errors import DataError, OptionError
 from ..progress import Advance, Progress, no_progress
 from ..records.parallel import allowed_cores
+from ..silence import silenced
 from .batches import Data
 from .checkpoints import WEIGHTS, Keeper, Metric, Outcome, changing_weights
 from .settings import THREE_STAGE, Settings, process_count
 from .workspace import Workspace
-
-Optimise = Callable[[Any, int], tuple[Any, Any]]
-"""From the model and the number of steps to an optimiser and a schedule; None for the usual."""
 
 
 def train(
@@ -34,7 +31,6 @@ def train(
     settings: Settings,
     metric: Metric | None = None,
     *,
-    optimise: Optimise | None = None,
     progress: Progress = no_progress,
     stage: str = "training",
 ) -> Outcome:
@@ -44,19 +40,16 @@ def train(
     A workspace can hold several trainings, each under its own `stage`.
     """
     epoch = data.steps_per_epoch(settings)
-    if epoch is None and settings.max_steps is None:
-        raise OptionError("streamed data needs --max-steps")
-    steps = settings.max_steps or math.ceil(settings.epochs * (epoch or 0))
-    if not steps:
+    if not epoch:
         raise DataError("nothing to train on")
+    steps = settings.max_steps or math.ceil(settings.epochs * epoch)
     folder = workspace.folder / stage
-    arguments = _arguments(folder, settings, steps)
+    with silenced(1):  # Gloo announces its peers there, among our data.
+        arguments = _arguments(folder, settings, steps)
     model.to(arguments.device)
-    every = settings.eval_every or epoch or -(-steps // 10)
-    keeper = Keeper(folder, model, settings, metric, every)
+    keeper = Keeper(folder, model, settings, metric, settings.eval_every or epoch)
     if not keeper.finished:
-        optimisers = optimise(model, steps) if optimise else (None, None)
-        trainer = _Trainer(model, arguments, data, settings, keeper, optimisers)
+        trainer = _Trainer(model, arguments, data, settings, keeper)
         with (progress if workspace.leads else no_progress)("steps", steps) as advance:
             advance(keeper.outcome.steps)
             trainer.add_callback(_Advance(advance))
@@ -64,21 +57,6 @@ def train(
         trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False)
     model.eval()
     return keeper.finish()
-
-
-def held_out_loss(data: Data, batch_size: int) -> Metric:
-    """The mean loss over a sequence of examples."""
-    examples = data.examples
-    assert not callable(examples)
-
-    def evaluate(model: nn.Module) -> dict[str, float]:
-        total, size = 0.0, len(examples)
-        for start in range(0, size, batch_size):
-            batch = [examples[i] for i in range(start, min(start + batch_size, size))]
-            total += len(batch) * float(apply(model, data.collate(batch))["loss"])
-        return {"loss": total / size}
-
-    return Metric(evaluate)
 
 
 def apply(model: nn.Module, batch: Any) -> Any:
@@ -163,13 +141,12 @@ class _Trainer(Trainer):
         data: Data,
         settings: Settings,
         keeper: Keeper,
-        optimisers: tuple[Any, Any],
     ) -> None:
         spare = min(4, allowed_cores() // process_count() - 1) * (arguments.device.type == "cuda")
         workers = max(0, spare) if settings.workers is None else settings.workers
         self._loader = data.loader(settings, keeper.outcome.steps, workers)
         self._keeper, self._schedule = keeper, settings.schedule
-        super().__init__(model, arguments, callbacks=[keeper], optimizers=optimisers)
+        super().__init__(model, arguments, callbacks=[keeper])
         self.remove_callback(PrinterCallback)
         self.model_accepts_loss_kwargs = False  # Each loss is a mean, which Trainer must scale.
 

@@ -42,7 +42,7 @@ ad-train asr clips.tsv -m pretrained.model -o asr.model"""
 @click.option("--clusters", type=click.IntRange(2, 10_000), metavar="N", help="Kinds of unit.")
 @click.option(
     "--held-out",
-    type=click.FloatRange(0, 0.5, min_open=True),
+    type=click.FloatRange(0, 0.5),
     metavar="SHARE",
     help="With no dev records, the share set aside to choose a checkpoint.  [default: 0.05]",
 )

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from arabic_dialects.shared.records.atomic import is_file_output
 from arabic_dialects.shared.records.fields import one_spelling, rewrite_text, split_name
 from arabic_dialects.shared.records.reports import render
 from arabic_dialects.shared.records.source import Source
@@ -104,6 +105,11 @@ def test_splits_and_labels_in_any_spelling():
 )
 def test_a_label_stays_text_in_a_table(to, cell):
     assert cell in render([{"label": "a|b_c%\x1bd", "f1": 0.5}], to)
+
+
+def test_a_file_under_dev_is_a_file():
+    paths = (None, "-", "/dev/stdout", "/dev/null", "/dev/shm/new.jsonl", __file__)
+    assert list(map(is_file_output, paths)) == [False] * 4 + [True] * 2
 
 
 def test_a_wide_table_goes_on_in_blocks_that_name_their_rows():

@@ -12,22 +12,17 @@ from arabic_dialects.shared.training.batches import Data
 from arabic_dialects.shared.training.checkpoints import Metric
 from arabic_dialects.shared.training.settings import Settings
 from tests.conftest import BIN
-from tests.shared.training.toy import POINTS, fit
+from tests.shared.training.toy import fit
 
 
-def stream(epoch):
-    return iter(POINTS[epoch:])
-
-
-@pytest.mark.parametrize("changes", [{}, {"examples": stream, "max_steps": 20}])
-def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, capfd, changes):
-    whole, expected = fit(tmp_path / "whole", **changes)
+def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, capfd):
+    whole, expected = fit(tmp_path / "whole")
     for dies_at in (9, 16):
         with pytest.raises(KeyboardInterrupt):
-            fit(tmp_path / "broken", dies_at, **changes)
+            fit(tmp_path / "broken", dies_at)
         assert not (tmp_path / "broken").exists()
     (tmp_path / "broken.partial/training/checkpoint-19").mkdir()  # Cut short while saving.
-    resumed, outcome = fit(tmp_path / "broken", **changes)
+    resumed, outcome = fit(tmp_path / "broken")
     assert outcome == expected
     assert outcome.best["loss"] < 0.05
     assert resumed.calls == whole.calls - 22

@@ -7,8 +7,9 @@ import torch
 from safetensors.torch import save_file
 
 from arabic_dialects.shared.training.batches import Data
+from arabic_dialects.shared.training.checkpoints import Metric
 from arabic_dialects.shared.training.settings import Settings
-from arabic_dialects.shared.training.trainer import held_out_loss, train
+from arabic_dialects.shared.training.trainer import train
 from arabic_dialects.shared.training.workspace import claim
 
 SETTINGS = Settings(epochs=4, batch_size=4, accumulate=2, learning_rate=0.05, checkpoint_every=0)
@@ -40,7 +41,7 @@ def fit(output, dies_at=None, examples=POINTS, metric=None, **changes):
         workspace.begin("toy", settings)
         torch.manual_seed(0)
         model = Line(dies_at)
-        metric = metric or held_out_loss(Data(POINTS[:8], collate), 4)
+        metric = metric or Metric(lambda line: line(**collate(POINTS[:8])))
         outcome = train(workspace, model, Data(examples, collate), settings, metric)
         workspace.publish(
             lambda folder: save_file(model.state_dict(), folder / "model.safetensors"),
