@@ -9,36 +9,35 @@ import tempfile
 from pathlib import Path
 
 from arabic_dialects.shared.cli.command import LIBRARY_DEFAULTS
-from tests.conftest import Result, as_bytes
+from tests.conftest import ROOT, Result, as_bytes
 
-_LIBRARIES = ["sklearn.svm", "transformers.trainer", "transformers.models.auto.processing_auto"]
-_LIBRARIES += [f"transformers.models.{m}.modeling_{m}" for m in ("bert", "speecht5", "wav2vec2")]
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload([*_LIBRARIES, "tests.manpages"])
+_CONTEXT.set_forkserver_preload(["tests.preload"])
 
 
 def start(name, args, folder, streams, most_bytes=None, env=()):
     """`streams` has paths for standard input, output and error; None is a closed pipe."""
     os.environ.update(LIBRARY_DEFAULTS)  # The libraries read these as they are imported.
+    os.environ["PYTHONPATH"] = str(ROOT)  # For the preload, from whichever folder.
     given = (name, args, folder, streams, most_bytes, os.environ | dict(env))
     process = _CONTEXT.Process(target=_run, args=given)
     process.start()
     return process
 
 
-def run(name, *args, input=b""):
+def run(name, *args, input=b"", cwd=None):
     """As `conftest.run`, seconds sooner."""
-    return together([{}], name, *args, input=input)[0]
+    return together([{}], name, *args, input=input, cwd=cwd)[0]
 
 
-def together(environments, name, *args, input=b""):
+def together(environments, name, *args, input=b"", cwd=None):
     """The results of one command, run at the same time in each of these environments."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "in").write_bytes(as_bytes(input))
         started = []
         for n, env in enumerate(environments):
             streams = [Path(folder, file) for file in ("in", f"out{n}", f"err{n}")]
-            started.append((start(name, args, Path.cwd(), streams, env=env), *streams[1:]))
+            started.append((start(name, args, cwd or Path.cwd(), streams, env=env), *streams[1:]))
         for process, _, _ in started:
             process.join(300)
         return [Result(p.exitcode, out.read_bytes(), err.read_text()) for p, out, err in started]

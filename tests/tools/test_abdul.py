@@ -1,4 +1,5 @@
-from tests.conftest import ROOT, run
+from tests.conftest import ROOT
+from tests.warm import run
 
 TWEETS = ROOT / "examples" / "tweets"
 LEXICON = ROOT / "examples" / "abdul" / "lexicon.tsv"

@@ -5,9 +5,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.conftest import jsonl, run
+from tests import conftest
+from tests.conftest import jsonl
 from tests.shared.speech.models import save_arpa, save_whisper
 from tests.shared.speech.sounds import RATE, babble, machine_noise, silence, write
+from tests.warm import run
 
 
 @pytest.fixture(scope="module")
@@ -36,9 +38,11 @@ def test_a_manifest_goes_through_to_a_score(asr, tmp_path):
     assert (row["group"], row["hours"]) == ("EG", pytest.approx(5 / 3600))
 
 
-def test_a_corrupt_file_is_named_after_what_came_before_it(asr, tmp_path):
+def test_a_corrupt_file_is_named_after_what_came_before_it(asr, whisper, tmp_path):
     (tmp_path / "bad.mp3").write_bytes(b"not sound" * 99)
-    result = asr(input="a.wav\nbad.mp3\na.wav\n")
+    result = conftest.run(
+        "ad-asr", "-m", whisper, input="a.wav\nbad.mp3\na.wav\n", cwd=tmp_path
+    )  # Into a pipe.
     assert result.fails("bad.mp3")
     first, failure = map(json.loads, result.out.splitlines())
     assert first["hyp"]

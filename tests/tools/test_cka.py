@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from tests.conftest import ROOT, run
+from tests.conftest import ROOT
+from tests.warm import run
 
 
 def test_bare_arrays_of_any_shape(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 from arabic_dialects.shared.encoders.dumps import open_dump
 from arabic_dialects.shared.encoders.references import gather
 from arabic_dialects.shared.errors import DataError
-from tests.conftest import run
+from tests.warm import run
 
 RECORDS = [{"text": "صباح الخير"}, {"text": " "}, {"text": "مع السلامة يا صديقي"}]
 

@@ -1,6 +1,7 @@
 import subprocess
 
-from tests.conftest import BIN, ROOT, run
+from tests.conftest import BIN, ROOT
+from tests.warm import run
 
 
 def test_the_main_pipeline(tiny_bert, tmp_path):

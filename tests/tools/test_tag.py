@@ -2,8 +2,8 @@ from arabic_dialects.shared.encoders.heads import Predictor
 from arabic_dialects.shared.hub import locate
 from arabic_dialects.shared.tagging.annotate import annotate
 from arabic_dialects.shared.tagging.tagmap import TagMap
-from tests.conftest import run
 from tests.tiny import TWEETS, save_model
+from tests.warm import run
 
 
 def test_every_word_gets_a_tag_however_long_or_odd_the_text(tmp_path):

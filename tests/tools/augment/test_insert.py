@@ -7,8 +7,8 @@ from arabic_dialects.shared.augmenting.filling import Filler
 from arabic_dialects.shared.augmenting.insertion import Insertion, rare_records, with_copies
 from arabic_dialects.shared.errors import DataError
 from arabic_dialects.shared.hub import locate
-from tests.conftest import run
 from tests.tiny import TWEETS, save_model
+from tests.warm import run
 
 
 @pytest.mark.parametrize("kind", ["bert", "xlm-roberta", "electra"])

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from tests.conftest import run
 from tests.tiny import TWEETS
+from tests.warm import run
 
 TAGGED = {"tokens": ["من", "مصر"], "tags": ["O", "B-LOC"]}
 
