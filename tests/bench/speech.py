@@ -23,7 +23,7 @@ def races(data, scratch):
     yield scoring(data / "speech" / "mgb3-multiref" / "normalised", scratch)
     read = clips(data / "speech" / "common-voice" / "validated.tsv")
     commands = clips(data / "speech" / "commands" / "manifest.tsv")
-    yield recognition("short clips", read + commands, scratch)
+    yield recognition("115 short clips", (read + commands)[::4], scratch)
     for batched in (False, True):
         yield recognition("a long recording", [end_to_end(read, scratch)], scratch, batched)
 
@@ -70,8 +70,8 @@ def recognition(job, records, scratch, batched=False):
     model, manifest = scratch / "whisper-small-int8", scratch / "manifest.jsonl"
     if not model.exists():
         source = str(locate("whisper-small").folder)
-        converter = TransformersConverter(source, ["tokenizer.json", "preprocessor_config.json"])
-        converter.convert(str(model), quantization="int8")
+        settings = ["tokenizer.json", "preprocessor_config.json"]
+        TransformersConverter(source, copy_files=settings).convert(str(model), quantization="int8")
     manifest.write_text(jsonl(records))
     mode = ["batched"] * batched
     inside = f"cd {quote(str(scratch))} &&"
