@@ -54,6 +54,9 @@ def merge(source: Source, allow_empty: bool) -> Iterator[list[Record]]:
     _require_all(filled, len(parts) - len(filled))
     records = map(itemgetter(1), heapq.merge(*filled, key=itemgetter(0)))
     yield from iter(lambda: list(islice(records, _BATCH)), [])
+    for part in parts:
+        source.skipped += part.source.skipped
+        source.first_fault = source.first_fault or part.source.first_fault
     _require_one([(part.name, part.source.total) for part in filled], "records in the input")
 
 

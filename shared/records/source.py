@@ -121,7 +121,7 @@ class Source:
 
     def count(self, measure: Callable[[list[Record]], int]) -> int | None:
         """The sum of `measure` over the batches, read ahead; None where that cannot be done."""
-        files = [0 if path == "-" else path for path in self.paths]
+        files = [0 if path == "-" else path for path in (*self.paths, *self.reading.labels)]
         if not all(stat.S_ISREG(os.stat(each).st_mode) for each in files):  # noqa: PTH116
             return None
         start = os.lseek(0, 0, os.SEEK_CUR) if 0 in files else None

@@ -113,6 +113,12 @@ def test_an_empty_shard_must_be_allowed(tmp_path):
     assert run("ad-merge", *paths[1:], "--allow-empty").fails("missing: 1 of 0, 2")
 
 
+def test_a_line_that_the_merge_skips_is_counted(parts, tmp_path):
+    (tmp_path / "torn").write_bytes(parts[0].read_bytes().replace(b"\n", b"\n{\n", 1))
+    result = run("ad-merge", tmp_path / "torn", *parts[1:], "--skip-bad")
+    assert (len(result.records), "skipped 1 bad" in result.err) == (len(TWEETS), True)
+
+
 def test_one_shard_keeps_each_bad_line(tmp_path):
     (tmp_path / "in.jsonl").write_text(jsonl([{"text": "a"}] * 4) + "{\n" + jsonl([{"text": "b"}]))
     paths = shards(tmp_path, 2, "ad-clean", tmp_path / "in.jsonl", "--rejects", tmp_path / "{n}")
