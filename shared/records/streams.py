@@ -1,14 +1,12 @@
 """From a path or standard input to UTF-8 bytes, cut at line ends."""
 
 import codecs
-import io
 import select
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import cast
 
 from ..errors import DataError
 from .blocks import NOT_UTF8
@@ -38,14 +36,12 @@ def display_name(path: str) -> str:
 @contextmanager
 def open_bytes(path: str) -> Iterator[tuple[bytes, Iterator[bytes]]]:
     """The decompressed start of the input, enough to tell its format, and the rest in chunks."""
-    from xopen import xopen
+    from .unpacking import unpacked
 
     if Path(path).is_dir():
         raise DataError(f"{path}: is a folder; name its files, such as {Path(path, '*.csv')}")
     with open(0 if path == "-" else path, "rb", closefd=path != "-") as raw:
-        stream = cast(io.BufferedReader, xopen(raw, "rb", threads=0))
-        # read1 returns what has arrived, so input that trickles is passed on at once.
-        chunks = _read(raw.read1 if stream is raw else stream.read, display_name(path))
+        chunks = unpacked(raw, CHUNK, display_name(path))
         head = next(chunks, b"")
         deadline = time.monotonic() + _HEAD_SECONDS
         while 0 < len(head) < HEAD:
@@ -55,14 +51,6 @@ def open_bytes(path: str) -> Iterator[tuple[bytes, Iterator[bytes]]]:
                 break
             head += more
         yield head, chunks
-
-
-def _read(read: Callable[[int], bytes], name: str) -> Iterator[bytes]:
-    try:
-        while chunk := read(CHUNK):
-            yield chunk
-    except Exception as error:  # Each decompressor has an error class of its own.
-        raise DataError(f"{name}: damaged or cut short: {error}") from error
 
 
 def as_utf8(head: bytes, rest: Iterator[bytes], encoding: str | None, name: str) -> Iterator[bytes]:

@@ -91,6 +91,23 @@ def test_zstandard(read, tmp_path):
     with xopen(tmp_path / "a.zst", "wb", threads=0) as file:
         file.write(table().encode())
     assert read((tmp_path / "a.zst").read_bytes()) == RECORDS
+    pzstd_frame = b"P*M\x18\4\0\0\0size"
+    assert read(pzstd_frame + (tmp_path / "a.zst").read_bytes()) == RECORDS
+
+
+@pytest.mark.parametrize("module", [gzip, bz2, lzma])
+@pytest.mark.parametrize("chunk", [7, 1 << 18])
+def test_every_stream_is_read_or_the_file_is_refused(read, module, chunk, monkeypatch):
+    monkeypatch.setattr(streams, "CHUNK", chunk)
+    first, second = module.compress(b"a b\n" * 50), module.compress(b"c d\n")
+    for padding in (b"", bytes(4), bytes(64)):
+        found = read(first + padding + second + padding)
+        assert [record["text"] for record in found] == ["a b"] * 50 + ["c d"]
+    flipped = bytearray(second)
+    flipped[len(second) // 2] ^= 0xFF
+    for damaged in (b"X" + second[1:], flipped, second[:-4], b"appended text\n"):
+        with pytest.raises(DataError, match="damaged or cut short"):
+            read(first + damaged)
 
 
 @pytest.mark.parametrize("text", [table(), jsonl(RECORDS), "يا هلا\n", "النص\nهلا\n"])
