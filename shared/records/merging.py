@@ -57,7 +57,7 @@ def merge(source: Source, allow_empty: bool) -> Iterator[list[Record]]:
     for part in parts:
         source.skipped += part.source.skipped
         source.first_fault = source.first_fault or part.source.first_fault
-    _require_one([(part.name, part.source.total) for part in filled], "records in the input")
+    _require_one([(part.name, part.source.total) for part in filled], "(input size:checksum)")
 
 
 def _require_all(parts: Sequence[_Part], empty: int) -> None:

@@ -1,13 +1,16 @@
 """A job's share of the records, and the marks by which shares are put together again.
 
 Each record of a shard has a field such as `"ad-shard": "2/4:17"`: the third of four shards, and
-the record's position in the whole input. The last adds the input's size, `"2/4:998:1000"`, which
-shows that the shard is whole.
+the record's position in the whole input. The last adds the input's size and checksum,
+`"2/4:998:1000:5f3a09c1"`, which show that the shard is whole and what it was taken from.
 """
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import count
+from operator import mul
+from zlib import crc32
 
 from ..errors import DataError
 from . import Record
@@ -36,17 +39,22 @@ class Shard:
         return own
 
 
+def checksum(lines: bytes, before: int) -> int:
+    """Of JSON lines that come after `before` others. A whole input's is the sum of its batches'."""
+    return sum(map(mul, count(2 * before + 1, 2), map(crc32, lines.splitlines())))
+
+
 def take_total(record: Record) -> str | None:
-    """Take the input's size off a shard's last record, which a filter may go on to drop."""
-    parts = str(record.get(MARK)).split(":")
+    """Take the size and checksum off a shard's last record, which a filter may go on to drop."""
+    parts = str(record.get(MARK)).split(":", 2)
     if len(parts) < 3:
         return None
     record[MARK] = ":".join(parts[:2])
     return parts[2]
 
 
-def with_total(blocks: Iterable[bytes], total: Callable[[], object]) -> Iterator[bytes]:
-    """JSON lines, with the size put back on the last of them if they are a whole shard's."""
+def with_total(blocks: Iterable[bytes], total: Callable[[], str | None]) -> Iterator[bytes]:
+    """JSON lines, with the total put back on the last of them if they are a whole shard's."""
     held = b""
     for block in blocks:
         if held or _MARK_IN_JSON.search(block, block.rfind(b"\n", 0, -1) + 1):
@@ -54,5 +62,5 @@ def with_total(blocks: Iterable[bytes], total: Callable[[], object]) -> Iterator
             cut = block.rfind(b"\n", 0, -1) + 1
             block, held = block[:cut], block[cut:]
         yield block
-    size = total()
-    yield held if size is None else _MARK_IN_JSON.sub(rb'\1:%b"' % str(size).encode(), held)
+    ending = total()
+    yield held if ending is None else _MARK_IN_JSON.sub(rb'\1:%b"' % ending.encode(), held)

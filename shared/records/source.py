@@ -17,8 +17,9 @@ from .fields import split_name
 from .formats import read_blocks
 from .lines import read_paired
 from .parallel import Claim, ordered_map
-from .shards import take_total
+from .shards import checksum, take_total
 from .streams import display_name
+from .writing import to_jsonl
 
 T = TypeVar("T")
 
@@ -30,6 +31,7 @@ class _Done(NamedTuple):
     read: int
     kept: int
     bad: list[Bad]
+    checksum: int
     total: str | None
     results: list[Any]
 
@@ -52,11 +54,14 @@ class _Origin:
         parsed = block()
         records, before = parsed.records, claim(len(parsed.records))
         if not records:
-            return _Done(0, 0, parsed.bad, None, [])
+            return _Done(0, 0, parsed.bad, 0, None, [])
+        # Before paths are resolved: each shard may have its own copy of the input.
+        summed = _checksum(records, self.earlier + before, self.reading)
         self._stamp(parsed, before)
         self._resolve_audio(records)
         total, kept = take_total(records[-1]), _select(records, self.earlier + before, self.reading)
-        return _Done(len(records), len(kept), parsed.bad, total, [work(kept)] if kept else [])
+        results = [work(kept)] if kept else []
+        return _Done(len(records), len(kept), parsed.bad, summed, total, results)
 
     def _resolve_audio(self, records: list[Record]) -> None:
         """A path starts from its manifest's folder, which the next command cannot know."""
@@ -88,6 +93,10 @@ class _Origin:
                     (record["split"],) = splits
 
 
+def _checksum(records: list[Record], before: int, reading: Reading) -> int:
+    return checksum(to_jsonl(records), before) if reading.shard else 0
+
+
 def _select(records: list[Record], before: int, reading: Reading) -> list[Record]:
     if reading.shard:
         records = reading.shard.take(records, before)
@@ -106,15 +115,18 @@ class Source:
     """Of those read, the ones in the wanted shard and split."""
     skipped: int = 0
     first_fault: str = ""
+    _checksum: int = 0
     _given_total: str | None = None
 
     @property
-    def total(self) -> object:
-        """Once a whole shard is read, the size of the input that it was taken from; else None."""
-        return self.read if self.reading.shard else self._given_total
+    def total(self) -> str | None:
+        """Once a whole shard is read, the size and checksum of the input that it was taken from."""
+        own = f"{self.read}:{self._checksum % (1 << 32):08x}"
+        return own if self.reading.shard else self._given_total
 
     def select(self, records: list[Record]) -> list[Record]:
         """For records that were read some other way: those in the wanted shard and split."""
+        self._checksum += _checksum(records, self.read, self.reading)
         kept = _select(records, self.read, self.reading)
         self.read, self.kept = self.read + len(records), self.kept + len(kept)
         return kept
@@ -151,6 +163,7 @@ class Source:
                 blocks = read_blocks(path, self.reading)
             for done in ordered_map(partial(origin.run, work), blocks, parallel):
                 self.read, self.kept = self.read + done.read, self.kept + done.kept
+                self._checksum += done.checksum
                 self._given_total = done.total if done.read else self._given_total
                 for line, cause, raw in done.bad:
                     # Every shard meets a bad line, and one of them keeps it.

@@ -31,8 +31,8 @@ def read_speech(source: Source) -> Iterator[list[Record]]:
     paths = source.paths
     for kind, run in groupby(paths, _kind):
         if kind == "audio":
-            names = _audio_files(run)
-            yield source.select([{"id": n, "audio": os.path.abspath(n)} for n in names])  # noqa: PTH100
+            records = source.select([{"id": name, "audio": name} for name in _audio_files(run)])
+            yield [each | {"audio": os.path.abspath(each["id"])} for each in records]  # noqa: PTH100
         elif kind == "kaldi":
             for path in map(Path, run):
                 scp = path / "wav.scp" if path.is_dir() else path

@@ -1,3 +1,4 @@
+import gzip
 import json
 import shutil
 from collections import namedtuple
@@ -103,6 +104,28 @@ def test_shards_of_different_jobs_are_refused(parts, tmp_path):
     for shard, lines in (("2/3", 99), ("2/4", len(TWEETS))):
         run("ad-clean", "--shard", shard, "-o", tmp_path / "other", input="\n".join(TWEETS[:lines]))
         assert run("ad-merge", *parts[:2], tmp_path / "other").fails("different jobs")
+
+
+def test_an_input_that_changed_and_kept_its_size_is_noticed(tmp_path):
+    def shard(name, lines):
+        return run("ad-clean", "--shard", f"{name}/2", "-o", tmp_path / name, input=lines)
+
+    shard("0", "a b\nc d\ne f\n")
+    for changed in ("a b\nc d\ne g\n", "c d\na b\ne f\n"):
+        shard("1", changed)
+        assert run("ad-merge", tmp_path / "0", tmp_path / "1").fails("different jobs")
+    shard("1", "a b\r\nc d\r\ne f")
+    assert run("ad-merge", tmp_path / "0", tmp_path / "1").texts == ["a b", "c d", "e f"]
+
+
+def test_each_shard_may_read_its_own_copy_of_a_long_input(tmp_path):
+    manifest = jsonl({"audio": "a.wav", "text": text} for text in TWEETS * 90).encode()
+    for n, (name, content) in enumerate([("m.jsonl", manifest), ("m.gz", gzip.compress(manifest))]):
+        (node := tmp_path / f"node-{n}").mkdir()
+        (node / "a.wav").touch()
+        (node / name).write_bytes(content)
+        run("ad-normalize", "--shard", f"{n}/2", node / name, "-o", tmp_path / str(n))
+    assert len(run("ad-merge", tmp_path / "0", tmp_path / "1").records) == 90 * len(TWEETS)
 
 
 def test_an_empty_shard_must_be_allowed(tmp_path):
