@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -93,6 +93,14 @@ def interval(resampled_scores: Floats) -> tuple[float, float]:
     """The middle 95%."""
     low, high = np.percentile(resampled_scores, [2.5, 97.5])
     return float(low), float(high)
+
+
+def paired_interval(first: Tally, second: Tally, seed: int) -> tuple[float, float]:
+    """Of the second's macro-F1 less the first's, where both are of the same test pairs."""
+    # Given units, a seed weights them alike whatever was predicted.
+    units = np.arange(len(first.gold)) if first.units is None else first.units
+    before, after = (macro_f1(replace(t, units=units).resampled(seed)) for t in (first, second))
+    return interval(after - before)
 
 
 def has_spans(tags: Sequence[str]) -> bool:

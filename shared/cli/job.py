@@ -24,7 +24,7 @@ from ..records.source import Source
 from ..records.writing import encode, open_sink
 from ..training.settings import process_rank
 
-_MODELS = ("model", "baseline", "model_a", "model_b", "other")
+_MODELS = ("model", "baseline", "model_a", "model_b", "other", "versus")
 """Fields that a table for people gives by alias."""
 
 

@@ -17,7 +17,8 @@ Setting = tuple[str | int | None, ...]
 
 PLACE_FIELDS = ("dialect", "country", "group")
 _SETTING_FIELDS = ("experiment", "task", "scenario", *PLACE_FIELDS)
-_NEVER_SETTINGS = {"id", "source", "signature", "city", "model", "model_b", "best", "chosen_by"}
+_NEVER_SETTINGS = {"id", "source", "signature", "city", "best", "chosen_by"}
+_NEVER_SETTINGS |= {"model", "model_b", "versus"}
 _LOWER_IS_BETTER = ("wer", "cer", "loss", "rank")
 
 

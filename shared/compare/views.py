@@ -45,11 +45,21 @@ def best_layers(table: Table) -> list[Record]:
             | {"model": score.model, "layer": None if layer is None else int(layer)}
             | {table.value: score.value}
             | {bound: score.fact(bound) if single else None for bound in bounds}
+            | _lead(score, table.value)
             | {"chosen_by": score.chosen_by, "rows": len(score.rows)}
             | {"model_dialect": entry and entry.dialect, "licence": entry and entry.licence}
             | {"pretraining_tokens": _size(score)}
         )
     return rows
+
+
+def _lead(score: Score, value: str) -> Record:
+    """The paired difference from another model, which holds for one row and not for a mean."""
+    row, *others = score.rows
+    if others or not row.get("versus") or f"{value}_diff" not in row:
+        return {}
+    names = (f"{value}_diff{end}" for end in ("", "_low", "_high"))
+    return {"versus": row["versus"]} | {name: score.fact(name) for name in names}
 
 
 def _size(score: Score) -> int | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -29,6 +30,12 @@ class Probing:
     recipe: str = "converged"
     control: bool = False
     seed: int = 0
+
+
+class Probed(NamedTuple):
+    rows: list[Record]
+    best: Tally
+    """The best layer's answers on the test part."""
 
 
 class _Layout:
@@ -62,17 +69,20 @@ def probe_layers(
     probing: Probing,
     device: torch.device,
     advance: Advance,
-) -> list[Record]:
+) -> Probed:
     """A row of scores for each layer. `best` is decided on the dev part alone."""
     layout = _Layout(task, vectors, probing.seed)
     control = _control_classes(task, layout) if probing.control else None
+    tallies: dict[int, Tally] = {}
+    gold = layout.classes[layout.test :]
 
     def score_group(layers: slice, memory: int) -> Iterator[Record]:
         features = Features(vectors, layout.rows, layers, device, memory)
         on_dev, on_test = _predict(features, layout.classes, layout, probing)
         on_control = None if control is None else _predict(features, control, layout, probing)[1]
         for i, number in enumerate(vectors.provenance.layers[layers]):
-            row = {"layer": number, **_scores(layout, on_dev[i], on_test[i], probing.seed)}
+            tallies[number] = Tally(gold, on_test[i], len(layout.names), layout.units)
+            row = {"layer": number, **_scores(layout, on_dev[i], tallies[number], probing.seed)}
             if control is not None and on_control is not None:
                 row["control_accuracy"] = float(np.mean(on_control[i] == control[layout.test :]))
                 row["selectivity"] = row["accuracy"] - row["control_accuracy"]
@@ -86,7 +96,6 @@ def probe_layers(
     rows = Budget(memory_on(device)).run(score_all)
     best = max(rows, key=lambda row: row["dev_f1"])
     commonest = np.bincount(layout.classes[: layout.final]).argmax()
-    gold = layout.classes[layout.test :]
     majority = Tally(gold, np.full_like(gold, commonest), len(layout.names)).counts()
     shared = {
         "majority_f1": float(scores.macro_f1(majority)),
@@ -96,7 +105,7 @@ def probe_layers(
         "n_dev": layout.test - layout.dev,
         "n_test": len(gold),
     }
-    return [row | {"best": row is best} | shared for row in rows]
+    return Probed([row | {"best": row is best} | shared for row in rows], tallies[best["layer"]])
 
 
 @torch.inference_mode()
@@ -140,9 +149,7 @@ def _control_classes(task: Task, layout: _Layout) -> Ints:
     return classes
 
 
-def _scores(layout: _Layout, on_dev: Ints, on_test: Ints, seed: int) -> Record:
-    count, gold = len(layout.names), layout.classes[layout.test :]
-    tally = Tally(gold, on_test, count, layout.units)
+def _scores(layout: _Layout, on_dev: Ints, tally: Tally, seed: int) -> Record:
     low, high = scores.interval(scores.macro_f1(tally.resampled(seed)))
     row = {
         "f1": float(scores.macro_f1(tally.counts())),
@@ -153,8 +160,9 @@ def _scores(layout: _Layout, on_dev: Ints, on_test: Ints, seed: int) -> Record:
     if layout.units is not None and scores.has_spans(layout.names.tolist()):
         cuts = np.flatnonzero(np.diff(layout.units)) + 1
         sentences = [
-            [s.tolist() for s in np.split(layout.names[side], cuts)] for side in (gold, on_test)
+            [s.tolist() for s in np.split(layout.names[side], cuts)]
+            for side in (tally.gold, tally.predicted)
         ]
         row["span_f1"] = float(scores.micro_f1(scores.span_tally(*sentences)[0].counts()))
-    dev = Tally(layout.classes[layout.dev : layout.test], on_dev, count)
+    dev = Tally(layout.classes[layout.dev : layout.test], on_dev, tally.classes)
     return row | {"dev_f1": float(scores.macro_f1(dev.counts()))}

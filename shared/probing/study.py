@@ -13,6 +13,7 @@ from ..hub import DEFAULT_ENCODER, locate
 from ..progress import Progress
 from ..records import Record
 from ..records.reports import signature
+from ..scores import Tally, macro_f1, paired_interval
 from .probe import Probing, probe_layers
 from .tasks import Study
 
@@ -35,8 +36,9 @@ def run_study(
 ) -> list[Record]:
     device, rows = choose_device(embedding.device), []
     labels = "predicted by ad-did, not gold" if study.predicted else "given"
+    first: dict[int, tuple[str, Tally]] = {}
     for vectors_of in _sources(study, embedding, probing, progress):
-        for task in study.tasks:
+        for number, task in enumerate(study.tasks):
             with (
                 vectors_of(task.records) as vectors,
                 progress("layers", vectors.shape[1]) as advance,
@@ -45,7 +47,11 @@ def run_study(
                 if made.pooling.startswith("per-word") != study.per_word:
                     need = "with" if study.per_word else "without"
                     raise DataError(f"probing `{study.target}` needs ad-embed {need} --per-word")
-                scored = probe_layers(task, vectors, probing, device, advance)
+                scored, best = probe_layers(task, vectors, probing, device, advance)
+            if number in first:
+                lead = _lead(best, *first[number], probing.seed)
+                scored = [row | lead if row["best"] else row for row in scored]
+            first.setdefault(number, (made.model, best))
             about = {"model": made.model, "target": study.target, "target_source": labels}
             group = {} if task.group is None else {"group": task.group}
             signed = signature(
@@ -58,6 +64,12 @@ def run_study(
             )
             rows += [about | group | row | {"signature": signed} for row in scored]
     return rows
+
+
+def _lead(own: Tally, rival: str, theirs: Tally, seed: int) -> Record:
+    low, high = paired_interval(theirs, own, seed)
+    difference = float(macro_f1(own.counts()) - macro_f1(theirs.counts()))
+    return {"versus": rival, "f1_diff": difference, "f1_diff_low": low, "f1_diff_high": high}
 
 
 def _sources(

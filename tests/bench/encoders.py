@@ -76,7 +76,7 @@ def probing(path, target, recipe, peer_name, scratch):
 
     def ours():
         vectors, cpu = gather(task.records), torch.device("cpu")
-        rows[:] = probe_layers(task, vectors, Probing(recipe), cpu, lambda _: None)
+        rows[:] = probe_layers(task, vectors, Probing(recipe), cpu, lambda _: None).rows
 
     our_seconds = seconds(ours, 3)
     split = [

@@ -38,3 +38,15 @@ def test_the_interval_is_centred_when_rare_classes_are_always_missed():
     tally = scores.Tally(gold, np.zeros_like(gold), 10)
     low, high = scores.interval(scores.macro_f1(tally.resampled(0)))
     assert low < scores.macro_f1(tally.counts()) < high < 0.1
+
+
+@pytest.mark.parametrize("units", [None, np.arange(600) // 2])
+def test_a_paired_interval_finds_a_small_steady_lead(units):
+    gold, rng = np.arange(600) % 3, np.random.default_rng(0)
+    worse = np.where(rng.random(600) < 0.4, (gold + 1) % 3, gold)
+    better = np.where(np.arange(600) < 30, gold, worse)
+    first, second = (scores.Tally(gold, each, 3, units) for each in (worse, better))
+    low, high = scores.paired_interval(first, second, 0)
+    assert 0 < low < np.mean(worse != better) < high < 0.05
+    apart = [scores.interval(scores.macro_f1(each.resampled(0))) for each in (first, second)]
+    assert apart[0][1] > apart[1][0]

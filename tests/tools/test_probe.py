@@ -1,6 +1,9 @@
 import subprocess
 
+import pytest
+
 from tests.conftest import BIN, ROOT
+from tests.tiny import TWEETS, save_model
 from tests.warm import run
 
 
@@ -42,6 +45,19 @@ def test_groups_of_words_share_one_sample_across_models(tiny_bert, tmp_path):
     assert {(row["n_train"], row["n_test"]) for row in rows} == {(96, 24)}
     assert [row["f1"] for row in rows[:6]] == [row["f1"] for row in rows[6:]]
     assert rows[0]["span_f1"] == 1
+
+
+def test_later_models_are_compared_with_the_first_on_the_same_texts(tiny_bert, tmp_path):
+    (tmp_path / "twin").symlink_to(tiny_bert)
+    other = save_model(tmp_path / "other", num_hidden_layers=1)
+    records = [{"text": text, "label": str(len(text) > 50)} for text in TWEETS]
+    result = run("ad-probe", "-m", tiny_bert, "-m", tmp_path / "twin", "-m", other, input=records)
+    assert sum("versus" in row for row in result.records) == 2
+    first, twin, unlike = run("ad-compare", input=result.out).records
+    assert (twin["f1_diff_low"], twin["f1_diff"], twin["f1_diff_high"]) == (0, 0, 0)
+    assert (unlike["versus"], "versus" in first) == (first["model"], False)
+    assert unlike["f1_diff"] == pytest.approx(unlike["f1"] - first["f1"])
+    assert unlike["f1_diff_low"] < unlike["f1_diff"] < unlike["f1_diff_high"]
 
 
 def test_nothing_to_predict():

@@ -42,7 +42,7 @@ def sentences(path, count=600, **options):
 
 def probe(records, **options):
     (task,) = plan(records, None, None, None, 0).tasks
-    return probe_layers(task, gather(task.records), Probing(**options), CPU, lambda _: None)
+    return probe_layers(task, gather(task.records), Probing(**options), CPU, lambda _: None).rows
 
 
 def test_the_telling_layer_wins_and_noise_is_at_chance(tmp_path):
